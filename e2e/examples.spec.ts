@@ -1,0 +1,33 @@
+import { expect, test } from './cockpit';
+
+async function runExample({ page, click, preview }, title) {
+  await page.getByRole('button', { name: title }).click();
+  await expect(preview).toBeVisible();
+  await click('Run');
+}
+
+test('a check with differences warns and lists them', async ({ cockpit }) => {
+  await cockpit.look('first-visit');
+  await runExample(cockpit, 'Products missing from a catalogue');
+  await expect(cockpit.verdict).toHaveText('3 of 5 rows in Sales are missing from Catalogue (3 distinct keys).');
+  await cockpit.rows('Top 10', [
+    expect.stringMatching(/\|3\|Electronics\|Smartphone\|800$/),
+    expect.stringMatching(/\|5\|Home\|Air Purifier\|199$/),
+    expect.stringMatching(/\|6\|Books\|Fantasy\|20$/),
+  ]);
+});
+
+test('a check without differences succeeds', async ({ cockpit }) => {
+  await runExample(cockpit, 'A clean check');
+  await expect(cockpit.verdict).toHaveText('Nothing is missing: 3 rows of Stock checked against Range.');
+});
+
+test('with no Key Fields, exact repeats go', async ({ cockpit }) => {
+  await runExample(cockpit, 'Rows entered twice');
+  expect((await cockpit.download('Download result')).text).toBe('PRODUCT,PRICE,VALUE\nProd 01,3,15\nProd 02,5,20\n');
+});
+
+test('with a key and a criterion, the highest price stays', async ({ cockpit }) => {
+  await runExample(cockpit, 'Keep the highest price');
+  expect((await cockpit.download('Download result')).text).toBe('PRODUCT,PRICE,VALUE\nProd 01,4,21\nProd 02,5,20\n');
+});

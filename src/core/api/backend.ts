@@ -1,0 +1,142 @@
+import type { Engine } from '../engine';
+import type { Job, Progress } from '../job';
+import { type Problem, Refusal, toProblem } from '../problem';
+import type { Upload } from '../reading/read-file';
+import type { Sheet } from '../reports/findings';
+import type { Store } from '../store';
+import { manifestFiles } from '../workspace/manifest';
+import { type AuditId, Workspace } from '../workspace/workspace';
+import { datasetCalls, offer } from './dataset-calls';
+import { dtpCalls } from './dtp-calls';
+import { overviewOf } from './overview';
+import { runCalls } from './run-calls';
+import { needsEngine, openView, type View } from './views';
+
+/** Calls that use the engine or make files. They run one at a time, in the order asked. */
+const queued = {
+  ...datasetCalls,
+  ...dtpCalls,
+  ...runCalls,
+
+  exportWorkspace: (workspace: Workspace, _: object, job: Job) =>
+    workspace.store.exclusive(async () => {
+      const file = await (await import('../workspace/archive')).writeArchive(
+        workspace.store,
+        await workspace.manifest(),
+        job,
+      );
+      return offer(workspace, { name: `Tieout workspace ${new Date().toISOString().slice(0, 10)}.zip`, file });
+    }, job),
+
+  /** Replaces everything. */
+  importWorkspace: (workspace: Workspace, upload: Upload, job: Job) =>
+    workspace.change(job, async (draft) => {
+      Object.assign(
+        draft,
+        await (await import('../workspace/archive')).readArchive(workspace.store, upload, manifestFiles(draft), job),
+      );
+    }),
+};
+
+/** Calls that only read, so screens stay live during a long run. */
+const immediate = {
+  overview: async (workspace: Workspace, _: object) => overviewOf(await workspace.manifest()),
+  storage: (workspace: Workspace, _: object) => workspace.store.storage(),
+  audit: (workspace: Workspace, { audit }: { audit: AuditId }) => workspace.audit(audit),
+};
+
+export type Page = Omit<Sheet, 'read'> & { rows: Awaited<ReturnType<Sheet['read']>> };
+
+type Calls = typeof queued &
+  typeof immediate & { page(workspace: Workspace, request: { view: View; from: number; to: number }): Promise<Page> };
+export type Method = keyof Calls;
+export type Request<M extends Method> = Parameters<Calls[M]>[1];
+export type Result<M extends Method> = Awaited<ReturnType<Calls[M]>>;
+
+/** Errors travel as data, since neither Comlink nor HTTP keeps an error's own properties. */
+export type Reply<M extends Method> = { result: Result<M> } | { problem: Problem };
+
+export function unwrap<M extends Method>(reply: Reply<M>): Result<M> {
+  if ('problem' in reply) throw new Refusal(reply.problem.code, reply.problem.message, reply.problem);
+  return reply.result;
+}
+
+const OPEN_VIEWS = 8;
+
+/** The product behind every front end: the browser's worker, the local server and the CLI. Requests and results are JSON. */
+export class Backend {
+  readonly workspace: Workspace;
+  private readonly jobs = new Map<string, { controller: AbortController; progress?: Progress }>();
+  private readonly views = new Map<string, Sheet>();
+  private queue: Promise<unknown> = Promise.resolve();
+  private viewsOf?: object;
+
+  constructor(store: Store, engine: Engine) {
+    this.workspace = new Workspace(store, engine);
+  }
+
+  async call<M extends Method>(method: M, request: Request<M>, jobId: string): Promise<Reply<M>> {
+    const state: { controller: AbortController; progress?: Progress } = { controller: new AbortController() };
+    const job: Job = { signal: state.controller.signal, report: (progress) => Object.assign(state, { progress }) };
+    this.jobs.set(jobId, state);
+    try {
+      return { result: (await this.dispatch(method, request as never, job)) as Result<M> };
+    } catch (error) {
+      return { problem: toProblem(job.signal.aborted ? job.signal.reason : error) };
+    } finally {
+      this.jobs.delete(jobId);
+    }
+  }
+
+  cancel(jobId: string): void {
+    this.jobs.get(jobId)?.controller.abort();
+  }
+
+  progress(jobId: string): Progress | undefined {
+    return this.jobs.get(jobId)?.progress;
+  }
+
+  /** Resolves when all the calls made so far have ended and been tidied up after. */
+  async idle(): Promise<void> {
+    await this.queue;
+  }
+
+  private dispatch(method: Method, request: never, job: Job): Promise<unknown> {
+    if (method === 'page') return this.page(request, job);
+    if (Object.hasOwn(immediate, method)) return immediate[method as keyof typeof immediate](this.workspace, request);
+    if (!Object.hasOwn(queued, method)) throw new Refusal('settings', `There is no call “${method}”.`);
+    return this.inTurn<unknown>(job, () => queued[method as keyof typeof queued](this.workspace, request, job));
+  }
+
+  private inTurn<T>(job: Job, work: () => Promise<T>): Promise<T> {
+    const { loader } = this.workspace.services;
+    job.report({ label: 'Waiting for other work to finish' });
+    const result = this.queue.then(async () => {
+      job.signal.throwIfAborted();
+      job.report({ label: 'Working' });
+      try {
+        await loader.trim(job);
+        return await work();
+      } catch (error) {
+        throw await loader.recover(error);
+      }
+    });
+    const tidy = () => this.workspace.release().catch(() => {});
+    this.queue = result.then(tidy, tidy);
+    return result;
+  }
+
+  private async page({ view, from, to }: Request<'page'>, job: Job): Promise<Page> {
+    // What a name or number stands for can change with any commit.
+    const manifest = await this.workspace.manifest();
+    if (manifest !== this.viewsOf) this.views.clear();
+    this.viewsOf = manifest;
+    const key = JSON.stringify(view);
+    const open = async () => this.views.get(key) ?? openView(this.workspace, view, job);
+    const { read, ...sheet } = await (needsEngine(view) && !this.views.has(key) ? this.inTurn(job, open) : open());
+    this.views.delete(key);
+    this.views.set(key, { read, ...sheet });
+    if (this.views.size > OPEN_VIEWS) this.views.delete(this.views.keys().next().value as string);
+    return { ...sheet, rows: await read(Math.min(from, sheet.length), Math.min(to, sheet.length)) };
+  }
+}

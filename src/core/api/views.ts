@@ -1,0 +1,108 @@
+import type { Job } from '../job';
+import { Refusal } from '../problem';
+import { anomalySheet, groupSheet, keySheet, type Sheet } from '../reports/findings';
+import { countDistinct, readRowList } from '../runs/anomalies';
+import type { Audit } from '../runs/audit';
+import { type Change, compareFindings, counterpart } from '../runs/changes';
+import type { Files } from '../store';
+import { type Browsing, browse, isBrowsing } from '../tables/browsing';
+import { keptRows, readRows } from '../tables/rows';
+import { markField, only, shownFields, type Table } from '../tables/table';
+import type { Content } from '../workspace/loading';
+import { requireRun, requireVersion } from '../workspace/manifest';
+import type { AuditId, Workspace } from '../workspace/workspace';
+
+/** A dataset's version, files read but not yet saved, or a dataset as a run left it. */
+export type TableId = { dataset: string; version?: number } | { draft: string } | { audit: AuditId; dataset: string };
+
+/** One operation's anomalies. `operation` is its `index`; `set` counts its references, for those that have several. */
+export interface FindingsId {
+  audit: AuditId;
+  operation: number;
+  set: number;
+}
+
+/** Anything that a grid can show. */
+export type View =
+  ({ table: TableId } & Browsing) | { findings: FindingsId; show: 'rows' | 'keys' | 'groups' | Change };
+
+export async function tableOf(workspace: Workspace, id: TableId): Promise<Table> {
+  if ('draft' in id) return workspace.recall<Content>(id.draft).table;
+  if (!('audit' in id)) return requireVersion(await workspace.manifest(), id.dataset, id.version).table;
+  const result = (await workspace.audit(id.audit)).results.find(({ dataset }) => dataset === id.dataset);
+  if (!result) throw new Refusal('settings', `That run did not change ${id.dataset}.`);
+  return result.table;
+}
+
+export function findingsIn(audit: Audit, { operation, set }: FindingsId) {
+  const found = audit.operations.find(({ index }) => index === operation)?.anomalies[set];
+  if (!found) throw new Refusal('settings', 'That operation found nothing to show.');
+  return found;
+}
+
+/** How findings stand against the DTP's last run that got as far as this check. */
+export async function changesSince(workspace: Workspace, id: FindingsId, job: Job) {
+  if (typeof id.audit !== 'number') return undefined;
+  const manifest = await workspace.manifest();
+  const { dtpId, number } = requireRun(manifest, id.audit);
+  const audit = await workspace.audit(number);
+  const now = findingsIn(audit, id);
+  const earlier = manifest.runs.filter(
+    (run) =>
+      run.dtpId === dtpId &&
+      run.number < number &&
+      !run.undone &&
+      (run.status === 'success' || run.status === 'warning'),
+  );
+  const last = earlier.at(-1);
+  const before = last && counterpart(audit, now, await workspace.audit(last.number));
+  if (!before) return undefined;
+  const lists = await compareFindings(workspace.store, now, before, job);
+  const keys = (change: Change) =>
+    countDistinct(lists[change].leads, (change === 'fixed' ? before : now).table.bodies[0].rowCount);
+  return {
+    since: last.number,
+    now,
+    before,
+    lists,
+    keys: { new: keys('new'), open: keys('open'), fixed: keys('fixed') },
+  };
+}
+
+function tableSheet(files: Files, table: Table, numbers: Int32Array | undefined): Sheet {
+  const mark = markField(table);
+  const shown = only(table, [...(mark ? [mark] : []), ...shownFields(table)]);
+  return {
+    about: ['Line', ...(mark ? ['Record'] : [])],
+    fields: shownFields(table).map(({ name }) => name),
+    length: numbers?.length ?? table.rowCount,
+    async read(from, to) {
+      const wanted = numbers?.subarray(from, to) ?? Array.from({ length: to - from }, (_, at) => from + at);
+      return (await readRows(files, shown, wanted)).map(({ line, cells }) => [line || null, ...cells]);
+    },
+  };
+}
+
+export const needsEngine = (view: View): boolean => 'table' in view && isBrowsing(view);
+
+export async function openView(workspace: Workspace, view: View, job: Job): Promise<Sheet> {
+  const files = workspace.store;
+  if ('table' in view) {
+    const table = await tableOf(workspace, view.table);
+    if (isBrowsing(view))
+      return tableSheet(files, table, await browse(workspace.services, 'This dataset', table, view, job));
+    return tableSheet(files, table, table.kept ? await keptRows(files, table) : undefined);
+  }
+  const { findings, show } = view;
+  if (show === 'rows' || show === 'keys' || show === 'groups') {
+    const found = findingsIn(await workspace.audit(findings.audit), findings);
+    return { rows: anomalySheet, keys: keySheet, groups: groupSheet }[show](
+      files,
+      found,
+      await readRowList(files, found),
+    );
+  }
+  const changes = await changesSince(workspace, findings, job);
+  if (!changes) throw new Refusal('settings', 'There is no earlier run to compare with.');
+  return keySheet(files, show === 'fixed' ? changes.before : changes.now, changes.lists[show]);
+}

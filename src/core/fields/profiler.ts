@@ -1,0 +1,62 @@
+import type { Job } from '../job';
+import type { Loader } from '../tables/loader';
+import { bodyOf, type Field, type Table } from '../tables/table';
+import { showsConvention } from './conversion';
+import { type Detected, detect } from './detection';
+import type { Profile, ValueReading } from './profile';
+import { Survey } from './survey';
+
+/** Whether another field of the file settles a doubt of this kind. */
+const decides = ({ type, reading, rival, codes }: Profile, doubted: ValueReading): boolean =>
+  type !== 'text' && !rival && !codes && reading?.kind === doubted.kind && showsConvention(reading);
+
+/** Types fields on demand and remembers the result, which never changes, as files do not. */
+export class Profiler {
+  private readonly detected = new Map<string, Detected>();
+
+  constructor(private readonly loader: Loader) {}
+
+  /** Types several fields in one scan of their file, ahead of `profile`. */
+  async prepare(table: Table, fields: Field[], job: Job): Promise<void> {
+    await this.detect(table, fields, job);
+  }
+
+  /** The field's profile. Its file's other fields are looked at only when they could settle something. */
+  async profile(table: Table, field: Field, job: Job): Promise<Profile> {
+    const [own] = (await this.detect(table, [field], job)) as [Detected];
+    if (!own.rival && own.unproven.length === 0) return own;
+
+    const siblings = table.fields.filter((other) => other !== field && other.body === field.body && !other.declared);
+    const others = await this.detect(table, siblings, job);
+    const proven = own.unproven.filter((marker) => others.some(({ nulls }) => nulls.includes(marker)));
+    const profile: Profile = { ...own, nulls: [...own.nulls, ...proven] };
+    const { reading, rival } = own;
+    if (!reading || !rival) return profile;
+
+    const evidence = new Set(others.filter((other) => decides(other, reading)).map((other) => other.reading?.format));
+    if (evidence.size !== 1) return profile;
+    return { ...profile, reading: evidence.has(rival.format) ? rival : reading, rival: undefined, examples: undefined };
+  }
+
+  private async detect(table: Table, fields: Field[], job: Job): Promise<Detected[]> {
+    const nullsOf = (field: Field) => (field.declared ? [] : (table.nulls ?? []));
+    const keyOf = (field: Field) =>
+      JSON.stringify([bodyOf(table, field).file, field.column, field.format, field.declared, table.nulls]);
+    const fresh = fields.filter((field) => !this.detected.has(keyOf(field)));
+    await this.loader.load(table, fresh, job);
+    for (const field of fresh) {
+      job.report({ label: `Checking the type of ${field.name}` });
+      const nulls = nullsOf(field);
+      const survey = new Survey(this.loader.engine, job, this.loader.cells(table, field), nulls);
+      const found = await detect(survey, {
+        format: field.format ?? field.declared,
+        storedNumbers: field.storedNumbers,
+        markers: !field.declared && !table.nulls,
+      });
+      // The survey never saw the user's NULL markers, so its cells are not all the cells.
+      const filled = nulls.length ? bodyOf(table, field).rowCount : found.filled;
+      this.detected.set(keyOf(field), { ...found, filled, nulls: [...nulls, ...found.nulls] });
+    }
+    return fields.map((field) => this.detected.get(keyOf(field)) as Detected);
+  }
+}

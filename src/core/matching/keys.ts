@@ -1,0 +1,150 @@
+import { z } from 'zod';
+import { isIsoDay } from '../fields/dates';
+import type { Profile, ValueReading } from '../fields/profile';
+import type { Typed } from '../runs/scope';
+import { quoted } from '../words';
+
+export const IGNORABLE = ['case', 'spaces', 'leading-zeros', 'accents'] as const;
+export const ignore = z.array(z.enum(IGNORABLE));
+export type Ignorable = (typeof IGNORABLE)[number];
+
+export const comparedAs = z.enum(['text', 'number', 'date']);
+export type ComparedAs = z.infer<typeof comparedAs>;
+
+/** One side of a pair: a field or a formula. */
+export interface Operand {
+  name: string;
+  profile: Profile;
+  /** SQL for its text. */
+  text: string;
+  /** SQL for its value under `profile.reading`. */
+  value(): string;
+}
+
+/** SQL for the two sides of a pair, which are equal exactly when the keys match. NULL is an empty key. */
+export interface Comparison {
+  target: string;
+  source: string;
+  as: ComparedAs;
+  /** Whether equal values may be spelled differently. */
+  spellingVaries: boolean;
+  notes: string[];
+}
+
+const OUTER_SPACES = String.raw`^[\s\pZ]+|[\s\pZ]+$`;
+
+export function textKey(text: string, ignored: readonly Ignorable[] = []): string {
+  let sql = `nfc_normalize(${text})`;
+  if (ignored.includes('spaces')) sql = `nullif(regexp_replace(${sql}, '${OUTER_SPACES}', '', 'g'), '')`;
+  if (ignored.includes('accents')) sql = `strip_accents(${sql})`;
+  // Going through capitals also joins letters that have two small forms, such as σ and ς.
+  if (ignored.includes('case')) sql = `lower(upper(${sql}))`;
+  if (ignored.includes('leading-zeros')) sql = `regexp_replace(${sql}, '^0+([\\pL\\pN])', '\\1')`;
+  return sql;
+}
+
+export function formulaOperand(formula: string, { sql, type }: Typed): Operand {
+  const text = `${sql}::VARCHAR`;
+  const known = { name: formula, text, value: () => sql };
+  if (/^(?:DATE|TIMESTAMP)/.test(type)) {
+    const reading: ValueReading = { kind: 'date', format: 'date-ymd', days: [], time: 'iso', timestamp: true, fits: 1 };
+    return { ...known, profile: { type: 'timestamp', filled: 1, nulls: [], reading } };
+  }
+  if (!/INT|^DECIMAL|^DOUBLE|^FLOAT/.test(type) || /INTERVAL|\[/.test(type))
+    return { ...known, profile: { type: 'text', filled: 1, nulls: [] } };
+  const approximate = type === 'DOUBLE' || type === 'FLOAT';
+  const places = approximate ? 10 : Number(/,(\d+)\)/.exec(type)?.[1] ?? 0);
+  const reading: ValueReading = {
+    kind: 'number',
+    format: 'number-point',
+    style: 'plain',
+    places,
+    wholeDigits: 38 - places,
+    fits: 1,
+  };
+  return {
+    ...known,
+    value: () => (approximate ? `${sql}::DECIMAL(38, 10)` : sql),
+    profile: { type: 'number', filled: 1, nulls: [], reading },
+  };
+}
+
+/** What a field's cells can be compared as. Exponents and unit words are values only if the user said so. */
+function valueKind({ type, reading }: Profile): ComparedAs {
+  const loose = reading && (reading.kind === 'number' ? reading.style : reading.time) === 'loose';
+  return !reading || (loose && type === 'text') ? 'text' : reading.kind;
+}
+
+const unitOf = ({ reading }: Profile) => (reading?.kind === 'number' ? reading.unit : undefined);
+
+function naturalComparison(a: Profile, b: Profile): ComparedAs {
+  const bothMixed = a !== b && a.type === 'text' && b.type === 'text';
+  const otherUnits = unitOf(a) && unitOf(b) && unitOf(a) !== unitOf(b);
+  return a.codes || b.codes || bothMixed || otherUnits || valueKind(a) !== valueKind(b) ? 'text' : valueKind(a);
+}
+
+/** One text per value, whatever its type, so that values and odd cells can share a column. */
+function valueOrText({ profile, text, value }: Operand, as: ComparedAs, ignored?: readonly Ignorable[]): string {
+  const canonical =
+    as === 'date'
+      ? `(${value()})::TIMESTAMP::VARCHAR`
+      : `regexp_replace((${value()})::VARCHAR, '\\.0*$|(\\.\\d*[1-9])0+$', '\\1')`;
+  return profile.odd ? `coalesce('=' || ${canonical}, '~' || ${textKey(text, ignored)})` : `'=' || ${canonical}`;
+}
+
+const hasOneSpelling = (reading: ValueReading) =>
+  reading.kind === 'date' ? isIsoDay(reading) : reading.style === 'plain' && reading.places === 0;
+
+function textNotes(target: Operand, source: Operand): string[] {
+  const sides = target === source ? [target] : [target, source];
+  const notes = sides
+    .filter(({ profile }) => profile.codes === 'decimal-places')
+    .map(
+      ({ name, profile }) =>
+        `${quoted(name)} holds both ${profile.examples?.map(({ text }) => text).join(' and ')}, so it may hold codes and was compared as text.`,
+    );
+  const types = sides.map(({ profile }) => (profile.type === 'timestamp' ? 'date' : profile.type));
+  if (notes.length === 0 && types[0] !== types.at(-1) && sides.every(({ profile }) => profile.filled > 0)) {
+    notes.push(`${quoted(target.name)} (${types[0]}) and ${quoted(source.name)} (${types[1]}) were compared as text.`);
+  }
+  return notes;
+}
+
+/** Turns a pair into a comparison, for every operation. For a key within one dataset, pass its operand twice. */
+export function compareKeys(
+  target: Operand,
+  source: Operand,
+  options: { ignore?: Ignorable[]; compare?: ComparedAs },
+): Comparison {
+  const [a, b] = [target.profile, source.profile];
+  const possible = options.compare === 'text' || (valueKind(a) === options.compare && valueKind(b) === options.compare);
+  const as = options.compare && possible ? options.compare : naturalComparison(a, b);
+  const unmet = options.compare && !possible && a.filled > 0 && b.filled > 0;
+  const notes = unmet
+    ? [
+        `${quoted(target.name)} and ${quoted(source.name)} no longer both hold ${options.compare}s, so they were compared as ${as}.`,
+      ]
+    : [];
+  if (as === 'text' || !a.reading || !b.reading) {
+    const [left, right] = [textKey(target.text, options.ignore), textKey(source.text, options.ignore)];
+    return {
+      target: left,
+      source: right,
+      as: 'text',
+      spellingVaries: false,
+      notes: unmet ? notes : textNotes(target, source),
+    };
+  }
+  const sizes = [a.reading, b.reading].flatMap((reading) => (reading.kind === 'number' ? [reading] : []));
+  const noCommonType =
+    Math.max(0, ...sizes.map((r) => r.places)) + Math.max(0, ...sizes.map((r) => r.wholeDigits)) > 38;
+  const key = (operand: Operand) =>
+    a.odd || b.odd || noCommonType ? valueOrText(operand, as, options.ignore) : operand.value();
+  return {
+    target: key(target),
+    source: key(source),
+    as,
+    spellingVaries: !(hasOneSpelling(a.reading) && hasOneSpelling(b.reading)),
+    notes,
+  };
+}

@@ -1,0 +1,116 @@
+import { z } from 'zod';
+import { valueSql } from '../fields/profile';
+import { datasetName, type Use } from '../operations/operation';
+import { Refusal } from '../problem';
+import type { Scope } from '../runs/scope';
+import type { Side } from '../runs/side';
+import { quoted } from '../words';
+import { type Comparison, comparedAs, compareKeys, formulaOperand, ignore, type Operand } from './keys';
+
+export const fieldPair = z.strictObject({
+  target: z.string(),
+  source: z.string(),
+  ignore: ignore.optional(),
+  /** Written by the first run, so that a stray cell next month cannot change how the other rows compare. */
+  compare: comparedAs.optional(),
+});
+
+const pair = fieldPair.extend({ source: z.string().optional(), formula: z.string().optional() });
+export type Pair = z.infer<typeof pair>;
+
+const validity = z.strictObject({ date: z.string(), from: z.string().optional(), to: z.string().optional() });
+type Validity = z.infer<typeof validity>;
+
+export const matchingFields = z.strictObject({
+  target: datasetName,
+  source: datasetName,
+  match: z.array(pair).optional(),
+  conditions: z.array(z.string()).optional(),
+  validBetween: z.array(validity).optional(),
+  targetFilter: z.string().optional(),
+  sourceFilter: z.string().optional(),
+  skipEmptyKeys: z.boolean().optional(),
+});
+export type MatchingFields = z.infer<typeof matchingFields>;
+
+export const written = (...texts: (string | undefined)[]): string[] =>
+  texts.filter((text): text is string => !!text?.trim());
+
+export function matchingReads(settings: MatchingFields): Record<'target' | 'source', Use> {
+  const { match = [], conditions = [], validBetween = [] } = settings;
+  return {
+    target: {
+      dataset: settings.target,
+      fields: written(...match.map(({ target }) => target), ...validBetween.map(({ date }) => date)),
+      formulas: written(...conditions, settings.targetFilter),
+    },
+    source: {
+      dataset: settings.source,
+      fields: written(...match.map(({ source }) => source), ...validBetween.flatMap(({ from, to }) => [from, to])),
+      formulas: written(...conditions, ...match.map(({ formula }) => formula), settings.sourceFilter),
+    },
+  };
+}
+
+export interface ComparedPair extends Comparison {
+  operands: [target: Operand, source: Operand];
+}
+
+export async function comparePairs(scope: Scope, target: Side, source: Side, pairs: Pair[]): Promise<ComparedPair[]> {
+  const compared: ComparedPair[] = [];
+  for (const [at, { formula, ...pair }] of pairs.entries()) {
+    if (!pair.target || written(pair.source, formula).length !== 1) {
+      throw new Refusal(
+        'settings',
+        `Matching Fields pair ${at + 1} needs a target field, and either a source field or a formula.`,
+      );
+    }
+    const left = target.operand(target.field(pair.target));
+    const right = pair.source
+      ? source.operand(source.field(pair.source))
+      : formulaOperand(formula ?? '', await scope.formula(formula ?? '', source));
+    compared.push({ ...compareKeys(left, right, pair), operands: [left, right] });
+  }
+  return compared;
+}
+
+/** The pairs with how they were compared written in. A side with no cells shows nothing worth remembering. */
+export const rememberComparisons = <P extends Pair>(pairs: P[], compared: ComparedPair[]): P[] =>
+  pairs.map((pair, at) => {
+    const { as, operands } = compared[at] as ComparedPair;
+    return pair.compare || operands.some(({ profile }) => profile.filled === 0) ? pair : { ...pair, compare: as };
+  });
+
+/** SQL for a target value that lies between two source fields. An empty bound is open, and a last day counts whole. */
+export function validBetweenSql(
+  target: Side,
+  source: Side,
+  { date, from, to }: Validity,
+): { condition: string; value: string } {
+  if (!date || (!from && !to))
+    throw new Refusal('settings', '“Valid between” needs a target date and at least one source field.');
+  const kinds = new Set<string>();
+  const bound = (side: Side, name: string | undefined) => {
+    const field = name ? side.field(name) : undefined;
+    if (!field || side.profile(field).filled === 0) return 'NULL';
+    const reading = side.hasValues(field) ? side.reading(field) : undefined;
+    kinds.add(reading?.kind ?? 'text');
+    // A formula's error, so that a field which is mostly dates leads to a question instead.
+    if (!reading || kinds.size > 1) {
+      throw new Refusal(
+        'formula',
+        `“Valid between” needs dates, but ${quoted(field.name)} in ${side.dataset} does not hold them. Set the field’s type.`,
+      );
+    }
+    return valueSql(side.operand(field).text, side.profile(field), reading);
+  };
+  const [value, first, last] = [bound(target, date), bound(source, from), bound(source, to)];
+  const end = `${last}::TIMESTAMP`;
+  const untilLast = kinds.has('date')
+    ? `if(${end} = ${last}::DATE, ${value}::DATE <= ${end}, ${value} <= ${end})`
+    : `${value} <= ${last}`;
+  return {
+    value,
+    condition: `${value} IS NOT NULL AND coalesce(${value} >= ${first}, true) AND coalesce(${untilLast}, true)`,
+  };
+}

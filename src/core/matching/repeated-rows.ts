@@ -1,0 +1,97 @@
+import { z } from 'zod';
+import { datasetName, type Use } from '../operations/operation';
+import type { RowList } from '../runs/anomalies';
+import type { Scope } from '../runs/scope';
+import type { Side } from '../runs/side';
+import type { Step } from '../runs/step';
+import { allOf, anyOf } from '../sql/quoting';
+import { type Field, userFields } from '../tables/table';
+import { plural } from '../words';
+import { compareKeys, ignore } from './keys';
+
+const keyField = z.union([z.string(), z.strictObject({ field: z.string(), ignore: ignore.optional() })]);
+export type KeyField = z.infer<typeof keyField>;
+
+export const keyFields = z.strictObject({
+  target: datasetName,
+  /** None means all user fields. */
+  keys: z.array(keyField).optional(),
+  groupEmptyKeys: z.boolean().optional(),
+});
+export type KeyFields = z.infer<typeof keyFields>;
+
+export const keyName = (key: KeyField): string => (typeof key === 'string' ? key : key.field);
+
+export const keyReads = ({ target, keys = [] }: KeyFields): Use => ({
+  dataset: target,
+  fields: keys.map(keyName),
+  allFields: keys.length === 0,
+});
+
+export type Order = (scope: Scope, target: Side) => Promise<{ sql: string; order: string }[]>;
+
+/** Labels of the rows found. */
+export const [RANKED, TIED] = [0, 1];
+
+export interface Repeated {
+  /** Every row that shares its key, but for the first of each key, which is its lead. */
+  list: RowList;
+  keyFields: Field[];
+  notes: string[];
+}
+
+/** Ranks the rows that share a key by `order`, then by position. Only repeated keys are ranked. */
+export async function findRepeated(step: Step, settings: KeyFields, order: Order): Promise<Repeated> {
+  step.job.report({ label: 'Looking for repeated keys' });
+  return step.settle(
+    async (scope) => {
+      const target = scope.side('target');
+      const chosen = settings.keys?.length
+        ? settings.keys.map((key) => ({
+            field: target.field(keyName(key)),
+            ignore: typeof key === 'string' ? [] : key.ignore,
+          }))
+        : userFields(target.table).map((field) => ({ field, ignore: [] }));
+      const keys = chosen.map(({ field, ignore }) => {
+        const operand = target.operand(field);
+        return compareKeys(operand, operand, { ignore });
+      });
+      const terms = await order(scope, target);
+
+      const names = keys.map((_, at) => `k${at}`);
+      const keyColumns = keys.map((key, at) => `${key.target} AS k${at}`).join(', ');
+      const hasKey = anyOf(names.map((name) => `${name} IS NOT NULL`));
+      const ranking = terms.map((term) => `${term.sql} ${term.order}`);
+      const byKey = `PARTITION BY ${keys.map((key) => key.target).join(', ')}`;
+      const tied = ranking.length ? `rank() OVER (${byKey} ORDER BY ${ranking.join(', ')}) = 1` : 'true';
+      const [rows, leads, labels] = await scope.integers(`WITH repeated AS (
+  SELECT ${names.map((name) => `${name} AS "#${name}"`).join(', ')} FROM (SELECT ${keyColumns} FROM ${target.from()})
+  WHERE ${settings.groupEmptyKeys ? 'true' : hasKey} GROUP BY ALL HAVING count(*) > 1
+)
+SELECT * FROM (
+  SELECT ${target.row} AS "#this", first_value(${target.row}) OVER (${byKey} ORDER BY ${[...ranking, target.row].join(', ')}) AS "#lead", (${tied})::INTEGER
+  FROM ${target.from()}
+  SEMI JOIN repeated ON ${allOf(keys.map((key, at) => `${key.target} IS NOT DISTINCT FROM repeated."#k${at}"`))}
+) WHERE "#this" <> "#lead" ORDER BY 1`);
+
+      const mayBeEmpty =
+        !settings.groupEmptyKeys &&
+        chosen.every(({ field, ignore }) => ignore?.includes('spaces') || target.mayBeNull(field));
+      const [empty] = mayBeEmpty
+        ? await scope.one<[number]>(
+            `SELECT count(*) FROM (SELECT ${keyColumns} FROM ${target.from()}) WHERE NOT ${hasKey}`,
+          )
+        : [0];
+      const notes = [
+        empty ? `${plural(empty, 'row has', 'rows have')} an empty key; such rows are kept and not compared.` : [],
+        ...keys.map((key) => key.notes),
+      ];
+      return {
+        list: { rows, leads, labels } as RowList,
+        keyFields: chosen.map(({ field }) => field),
+        notes: notes.flat(),
+      };
+    },
+    ({ list }) => list.rows,
+  );
+}

@@ -1,0 +1,80 @@
+import { z } from 'zod';
+import { checkpoint } from '../job';
+import { written } from '../matching/matching-fields';
+import { findRepeated, keyFields, keyReads, type Order, TIED } from '../matching/repeated-rows';
+import { pickRows, type RowList, saveAnomalies } from '../runs/anomalies';
+import type { Step } from '../runs/step';
+import { batchSize, readRows, withoutRows } from '../tables/rows';
+import { only, type Table, userFields } from '../tables/table';
+import { count, plural } from '../words';
+import { defineOperation } from './operation';
+
+/** Keys where a row that the criterion could not tell from the kept one has other cells. Read from the files, so nothing more is loaded. */
+async function countDifferingTies(step: Step, table: Table, list: RowList): Promise<number> {
+  const { rows, leads } = pickRows(list, (at) => list.labels[at] === TIED);
+  const cells = only(table, userFields(table));
+  const differing = new Set<number>();
+  for (let at = 0, size = batchSize(table) * 4; at < rows.length; at += size) {
+    await checkpoint(step.job, 'Comparing tied rows', at / rows.length);
+    const open = Array.from(rows.subarray(at, at + size), (row, i) => [row, leads[at + i] as number] as const).filter(
+      ([, lead]) => !differing.has(lead),
+    );
+    const read = await readRows(step.files, cells, open.flat());
+    for (const [i, [, lead]] of open.entries()) {
+      if (read[2 * i]?.cells.some((cell, c) => cell !== read[2 * i + 1]?.cells[c])) differing.add(lead);
+    }
+  }
+  return differing.size;
+}
+
+export const deleteMultipleKeys = defineOperation({
+  id: 'delete-multiple-keys',
+  title: 'Delete Multiple Keys',
+  summary: 'Keep one row for each key, chosen by a sort criterion.',
+  settings: keyFields.extend({ sort: z.string().optional() }),
+  reads: (settings) => {
+    const use = keyReads(settings);
+    return {
+      target: {
+        ...use,
+        formulas: written(settings.sort),
+        allFields: use.allFields || written(settings.sort).length === 0,
+      },
+    };
+  },
+  async run(settings, step) {
+    const { target } = settings;
+    const table = step.datasets.table(target);
+    const order: Order = async (scope, side) =>
+      settings.sort?.trim()
+        ? scope.sortTerms(settings.sort, side)
+        : step.datasets.definedOrder(target).map((field) => ({ sql: side.value(field), order: 'ASC NULLS LAST' }));
+    const { list, keyFields, notes } = await findRepeated(step, settings, order);
+    const ties = await countDifferingTies(step, table, list);
+    const about = {
+      dataset: target,
+      table,
+      keyFields: keyFields.map(({ name }) => name),
+      labels: ['deleted', 'deleted'],
+    };
+    const deleted = await saveAnomalies(step.files, { ...about, kind: 'deleted' }, list);
+    const result = await withoutRows(step.files, table, list.rows);
+    step.datasets.replace(target, result);
+    const verdict = deleted.count
+      ? `Deleted ${count(deleted.count)} of ${plural(table.rowCount, 'row')} from ${target} (${plural(deleted.keyCount, 'repeated key')}); ${count(result.rowCount)} ${result.rowCount === 1 ? 'stays' : 'stay'}.`
+      : `No key repeats in ${target}, so its ${plural(table.rowCount, 'row stays', 'rows stay')}.`;
+    const tieNote = `For ${plural(ties, 'key')}, rows that differ were tied on the sort criterion, and the earlier row was kept.`;
+    return {
+      status: 'success',
+      messages: [verdict, ...(ties ? [tieNote] : []), ...notes],
+      counts: {
+        rowsIn: table.rowCount,
+        rowsOut: result.rowCount,
+        deletedRows: deleted.count,
+        repeatedKeys: deleted.keyCount,
+        tiedKeys: ties,
+      },
+      anomalies: [deleted],
+    };
+  },
+});

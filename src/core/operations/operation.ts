@@ -1,0 +1,45 @@
+import { z } from 'zod';
+import type { Anomalies } from '../runs/anomalies';
+import type { Step } from '../runs/step';
+
+/** May be empty while a form is being filled in; running then asks for it. */
+export const datasetName = z.string();
+
+/** What an operation reads of one dataset. Only this is loaded, and next month's files are checked against it. */
+export interface Use {
+  dataset: string;
+  fields?: string[];
+  formulas?: string[];
+  /** Fields that are read if the dataset has them. */
+  ifPresent?: string[];
+  allFields?: boolean;
+}
+
+export interface Outcome<Settings> {
+  status: 'success' | 'warning';
+  /** The verdict in one sentence, then what else the audit should say. */
+  messages: string[];
+  /** They appear in `--json` under these names. */
+  counts: { rowsIn: number; rowsOut?: number } & Record<string, number | undefined>;
+  anomalies?: Anomalies[];
+  /** The settings, with what the DTP should remember from this run. */
+  remembered?: Settings;
+}
+
+export interface Definition<Id extends string, Schema extends z.ZodObject> {
+  id: Id;
+  title: string;
+  summary: string;
+  /** Whether it can end in `warning`. */
+  warns?: boolean;
+  settings: Schema;
+  /** The key `target` is `target.` in formulas; any other is `source.`. */
+  reads(settings: z.infer<Schema>): Record<string, Use>;
+  /** Datasets and fields that it brings into being, for the forms of later operations. */
+  adds?(settings: z.infer<Schema>, fieldsOf: (dataset: string) => string[]): { dataset: string; fields: string[] }[];
+  run(settings: z.infer<Schema>, step: Step): Promise<Outcome<z.infer<Schema>>>;
+}
+
+export const defineOperation = <const Id extends string, Schema extends z.ZodObject>(
+  definition: Definition<Id, Schema>,
+) => definition;

@@ -1,0 +1,49 @@
+import { z } from 'zod';
+import { calculateField } from './calculate-field';
+import { checkMissingKeys } from './check-missing-keys';
+import { checkMultipleKeys } from './check-multiple-keys';
+import { combineDatasets } from './combine-datasets';
+import { deleteMissingKeys } from './delete-missing-keys';
+import { deleteMultipleKeys } from './delete-multiple-keys';
+import { filterRows } from './filter-rows';
+import type { Definition } from './operation';
+
+export const DEFINITIONS = [
+  checkMissingKeys,
+  deleteMultipleKeys,
+  checkMultipleKeys,
+  deleteMissingKeys,
+  filterRows,
+  calculateField,
+  combineDatasets,
+] as const;
+
+type Known = (typeof DEFINITIONS)[number];
+export type OperationId = Known['id'];
+
+const common = z.object({
+  /** Shown in place of the operation's title. */
+  name: z.string().optional(),
+  disabled: z.boolean().optional(),
+  stopOnWarning: z.boolean().optional(),
+});
+
+/** One configured step of a DTP. */
+export type Operation<Id extends OperationId = OperationId> = {
+  [D in Known as D['id']]: { operation: D['id'] } & z.infer<D['settings']> & z.infer<typeof common>;
+}[Id];
+
+const [first, ...rest] = DEFINITIONS.map(({ id, settings }) =>
+  z.strictObject({ operation: z.literal(id), ...common.shape, ...settings.shape }),
+);
+export const operation = z.discriminatedUnion('operation', [
+  first as NonNullable<typeof first>,
+  ...rest,
+]) as unknown as z.ZodType<Operation>;
+
+/** The definition that goes with an operation's own settings. */
+export const definitionOf = ({ operation: id }: { operation: OperationId }) =>
+  DEFINITIONS.find((definition) => definition.id === id) as unknown as Definition<OperationId, z.ZodObject>;
+
+export const titleOf = (step: Operation): string => step.name?.trim() || definitionOf(step).title;
+export const usesOf = (step: Operation) => definitionOf(step).reads(step);

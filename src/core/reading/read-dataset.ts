@@ -1,0 +1,132 @@
+import { converter, showsConvention } from '../fields/conversion';
+import { FORMAT_LABELS } from '../fields/formats';
+import type { Profile, ValueReading } from '../fields/profile';
+import type { Profiler } from '../fields/profiler';
+import type { Job } from '../job';
+import { Refusal } from '../problem';
+import type { Services } from '../services';
+import type { Files } from '../store';
+import { type Layer, type NewField, stackTables } from '../tables/stack';
+import { type Field, fieldNames, findField, type Table } from '../tables/table';
+import { freeName, list, looseName, quoted } from '../words';
+import type { Account } from './account';
+import type { Upload } from './read-file';
+import { layoutChoices, type Reading, withMeaning } from './settings';
+
+interface Member {
+  table: Table;
+  account: Account;
+}
+
+function checkSameFields(first: Member, other: Member): void {
+  const absent = (from: Member, within: Member) =>
+    fieldNames(from.table).filter((name) => !findField(within.table, name));
+  const [lacks, adds] = [absent(first, other), absent(other, first)];
+  if (lacks.length + adds.length === 0) return;
+  const differences = [
+    lacks.length ? `lacks ${list(lacks.map(quoted))}` : [],
+    adds.length ? `adds ${list(adds.map(quoted))}` : [],
+  ].flat();
+  const message = `Files of one dataset need the same fields, but beside ${first.account.name}, ${other.account.name} ${differences.join(' and ')}.`;
+  throw new Refusal('file', message, { place: { file: other.account.name } });
+}
+
+const isSettled = ({ reading, rival, codes }: Profile) =>
+  reading !== undefined && !rival && codes !== 'leading-zeros' && showsConvention(reading);
+
+/**
+ * Each member's reading of one field, and the reading for the whole. Where one file has decimal commas and another
+ * decimal points, or they order dates differently, no single reading of the stacked cells would be right.
+ */
+function reconcile(
+  name: string,
+  members: Member[],
+  profiles: Profile[],
+): { common?: ValueReading; own: (ValueReading | undefined)[] } {
+  const settled = profiles.flatMap((profile, at) =>
+    isSettled(profile) ? [{ ...members[at]?.account, reading: profile.reading as ValueReading }] : [],
+  );
+  const common = settled[0]?.reading;
+  const own = profiles.map((profile, at) => {
+    if (!profile.rival || !common) return profile.codes === 'leading-zeros' ? undefined : profile.reading;
+    const { kind, separator, name: file } = (members[at] as Member).account;
+    const alike = new Set(
+      settled
+        .filter((other) => other.kind === kind && other.separator === separator)
+        .map(({ reading }) => reading.format),
+    );
+    if (alike.size === 1) return alike.has(profile.rival.format) ? profile.rival : profile.reading;
+    const message = `In ${file}, ${quoted(name)} can be read in two ways, as in ${quoted(profile.examples?.[0]?.text ?? '')}, and the other files do not settle it. Set the field's type: it then holds for the files that leave it open.`;
+    throw new Refusal('file', message, { place: { file, field: name } });
+  });
+  return { common, own };
+}
+
+async function stackMembers(
+  files: Files,
+  profiler: Profiler,
+  members: Member[],
+  settings: Reading,
+  job: Job,
+): Promise<Table> {
+  const [first, ...others] = members as [Member, ...Member[]];
+  for (const other of others) checkSameFields(first, other);
+  const layers: Layer[] = members.map(({ table }) => ({ table, cells: [] }));
+  const fields: NewField[] = [];
+  for (const { table } of members) await profiler.prepare(table, table.fields, job);
+  for (const { name } of first.table.fields) {
+    const parts = members.map(({ table }) => findField(table, name) as Field);
+    const chosen = settings.types?.find(({ field }) => looseName(field) === looseName(name))?.as;
+    const profiles: Profile[] = [];
+    for (const [at, { table }] of members.entries()) {
+      const detected = await profiler.profile(table, parts[at] as Field, job);
+      const open = chosen && (detected.rival || chosen === 'text');
+      profiles.push(open ? await profiler.profile(table, { ...(parts[at] as Field), format: chosen }, job) : detected);
+    }
+    const { common, own } = reconcile(name, members, profiles);
+    const wanted = profiles.find(({ reading }) => chosen && reading?.format === chosen)?.reading ?? common;
+    for (const [at, { table, account }] of members.entries()) {
+      const from = own[at];
+      const clashes =
+        from && wanted && from.format !== wanted.format && (from.kind === 'number' || showsConvention(from));
+      const convert = clashes ? converter(from, wanted) : undefined;
+      if (convert && from && wanted && (showsConvention(from) || from.kind !== 'number' || from.style !== 'plain')) {
+        account.notes.push(`${quoted(name)} was rewritten to match the other files: ${FORMAT_LABELS[wanted.format]}.`);
+      }
+      const column = table.fields.indexOf(parts[at] as Field);
+      layers[at]?.cells.push((cells) => (convert && cells[column] ? convert(cells[column]) : (cells[column] ?? null)));
+    }
+    const declared = parts.every((part) => part.declared === parts[0]?.declared) ? parts[0]?.declared : undefined;
+    fields.push({
+      name,
+      declared,
+      storedNumbers: (wanted?.format === 'number-point' && parts.some((part) => part.storedNumbers)) || undefined,
+    });
+  }
+  fields.push({
+    name: freeName('File', (name) => fields.some((field) => looseName(field.name) === looseName(name))),
+    declared: 'text',
+  });
+  for (const [at, { account }] of members.entries()) layers[at]?.cells.push(() => account.name);
+  return stackTables(files, fields, layers, job);
+}
+
+/** One file, or several with the same fields, as one table. Several get a `File` field. */
+export async function readDataset(
+  { files, profiler }: Services,
+  read: (upload: Upload, layout: Reading) => Promise<Member>,
+  uploads: Upload[],
+  settings: Reading,
+  job: Job,
+) {
+  const members: Member[] = [];
+  for (const upload of uploads) {
+    const name = freeName(upload.name, (candidate) => members.some(({ account }) => account.name === candidate));
+    const { table, account } = await read({ ...upload, name }, layoutChoices(settings));
+    members.push({ table: withMeaning(table, { nulls: settings.nulls, rename: settings.rename }), account });
+  }
+  const [only] = members;
+  if (!only) throw new Refusal('settings', 'A dataset needs at least one file.');
+  const table = members.length === 1 ? only.table : await stackMembers(files, profiler, members, settings, job);
+  return { table: withMeaning(table, settings), accounts: members.map(({ account }) => account) };
+}

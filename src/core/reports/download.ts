@@ -1,0 +1,76 @@
+import type { Job } from '../job';
+import type { FileId, Files } from '../store';
+import { keptRows, readRows } from '../tables/rows';
+import { only, shownFields, type Table } from '../tables/table';
+import { csvExport, csvReport, wouldRun } from './csv';
+import type { Sheet } from './findings';
+import { htmlReport } from './html';
+import { jsonExport, jsonReport } from './json';
+import { type Report, sheetBatches } from './report';
+import { writeText } from './text-file';
+
+export const REPORT_FORMATS = ['csv', 'xlsx', 'html', 'json'] as const;
+export type ReportFormat = (typeof REPORT_FORMATS)[number];
+
+export const EXPORT_FORMATS = ['csv', 'tsv', 'xlsx', 'json'] as const;
+export type ExportFormat = (typeof EXPORT_FORMATS)[number];
+
+export interface Download {
+  name: string;
+  file: FileId;
+}
+
+/** A name that every file system takes, and that cannot leave its folder. */
+export function safeFileName(title: string, extension: string): string {
+  const safe = [...title.replace(/[\\/:*?"<>|\p{C}]+/gu, '_')]
+    .slice(0, 60)
+    .join('')
+    .replace(/^[. ]+|[. ]+$/g, '');
+  return `${/^(?:con|prn|aux|nul|com\d|lpt\d)?(?:\.|$)/i.test(safe) ? `_${safe}` : safe}.${extension}`;
+}
+
+export async function writeReport(files: Files, report: Report, format: ReportFormat, job: Job): Promise<Download> {
+  const file =
+    format === 'xlsx'
+      ? await (await import('./xlsx')).xlsxReport(files, report, job)
+      : await writeText(files, { csv: csvReport, html: htmlReport, json: jsonReport }[format](report, job));
+  return { name: safeFileName(report.title, format), file };
+}
+
+/** A table's user fields and surrogate keys, for all its rows or the given ones. */
+export async function dataSheet(files: Files, table: Table, rows?: Int32Array): Promise<Sheet> {
+  const shown = only(table, shownFields(table));
+  const numbers = rows ?? (await keptRows(files, table));
+  return {
+    about: [],
+    fields: shown.fields.map(({ name }) => name),
+    length: numbers.length,
+    read: async (from, to) => (await readRows(files, shown, numbers.subarray(from, to))).map(({ cells }) => cells),
+  };
+}
+
+async function holdsFormula(sheet: Sheet, job: Job): Promise<boolean> {
+  if (sheet.fields.some(wouldRun)) return true;
+  for await (const rows of sheetBatches(sheet, job)) if (rows.some((row) => row.some(wouldRun))) return true;
+  return false;
+}
+
+/** With no format given it is CSV, unless a cell would run as a formula in a spreadsheet. */
+export async function writeExport(
+  files: Files,
+  title: string,
+  sheet: Sheet,
+  separator: string,
+  wanted: ExportFormat | undefined,
+  job: Job,
+): Promise<Download> {
+  const format = wanted ?? ((await holdsFormula(sheet, job)) ? 'xlsx' : 'csv');
+  const file =
+    format === 'xlsx'
+      ? await (await import('./xlsx')).xlsxExport(files, title, sheet, job)
+      : await writeText(
+          files,
+          format === 'json' ? jsonExport(sheet, job) : csvExport(sheet, format === 'tsv' ? '\t' : separator, job),
+        );
+  return { name: safeFileName(title, format), file };
+}

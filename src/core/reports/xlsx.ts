@@ -1,0 +1,128 @@
+import { WorkbookWriter } from '@cj-tech-master/excelts';
+import type { Job } from '../job';
+import { Refusal } from '../problem';
+import type { FileId, Files } from '../store';
+import { count, freeName, quoted } from '../words';
+import { type Entry, headings, type Sheet } from './findings';
+import { type FactBlock, type Report, sheetBatches } from './report';
+
+/** Excel's limits. */
+const [SHEET_ROWS, CELL_CHARACTERS, NAME_CHARACTERS] = [1_048_576, 32_767, 31];
+
+const HEADING = {
+  font: { bold: true, color: { argb: 'FFFFFFFF' } },
+  fill: { type: 'pattern', pattern: 'solid', fgColor: { argb: 'FF2B3A67' } },
+} as const;
+
+/** XML cannot hold control characters, and reads `\r` as `\n`; the format spells them `_x000D_`. */
+const UNSAFE = /[^\t\n -\ufffd]|_(?=x[0-9a-f]{4}_)/gi;
+
+function cellValue(cell: Entry): Entry {
+  if (typeof cell !== 'string') return cell;
+  if (cell.length > CELL_CHARACTERS) {
+    throw new Refusal(
+      'limit',
+      `A cell that starts ${quoted(cell)} is longer than the ${count(CELL_CHARACTERS)} characters that Excel can hold. Use CSV, which keeps it whole.`,
+    );
+  }
+  return cell.replace(UNSAFE, (c) => `_x${c.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}_`);
+}
+
+/** Streams sheets into a file. Users' text goes in as strings, so nothing is run, rounded or turned into a date. */
+class Book {
+  private readonly writer;
+  private readonly book;
+  private readonly names = new Set<string>();
+
+  constructor(
+    files: Files,
+    private readonly job: Job,
+  ) {
+    const writer = files.create();
+    const stream = new WritableStream<Uint8Array>({ write: (chunk) => writer.write(chunk) });
+    this.writer = writer;
+    this.book = new WorkbookWriter({
+      stream,
+      useStyles: true,
+      useSharedStrings: false,
+      creator: 'Tieout',
+      lastModifiedBy: 'Tieout',
+      trueStreaming: true,
+      zip: { zlib: { level: 1 } },
+    });
+  }
+
+  addFacts(title: string, blocks: FactBlock[]): void {
+    const sheet = this.book.addWorksheet('Summary', { views: [{ showGridLines: false }] });
+    sheet.columns = [{ width: 26 }, { width: 110 }];
+    this.names.add('summary');
+    sheet.addRow([cellValue(title)]).font = { bold: true, size: 15 };
+    for (const block of blocks) {
+      sheet.addRow([]);
+      sheet
+        .addRow([cellValue(block.title), ''])
+        .eachCell({ includeEmpty: true }, (cell) => Object.assign(cell, HEADING));
+      for (const fact of block.facts)
+        sheet.addRow(fact.map(cellValue)).alignment = { wrapText: true, vertical: 'top', horizontal: 'left' };
+    }
+    sheet.commit();
+  }
+
+  /** Rows past a sheet's end continue on further sheets. */
+  async addRows(title: string, rows: Sheet): Promise<void> {
+    const head = headings(rows);
+    const sample = [head, ...(await rows.read(0, Math.min(50, rows.length)))];
+    const widths = head.map((_, c) => ({
+      width: Math.min(50, 4 + Math.max(...sample.map((row) => String(row[c] ?? '').length))),
+    }));
+    for (let from = 0; from === 0 || from < rows.length; from += SHEET_ROWS - 1) {
+      const to = Math.min(rows.length, from + SHEET_ROWS - 1);
+      const autoFilter = { from: { row: 1, col: 1 }, to: { row: to - from + 1, col: head.length } };
+      const sheet = this.book.addWorksheet(this.sheetName(title), {
+        views: [{ state: 'frozen', ySplit: 1 }],
+        autoFilter,
+      });
+      sheet.columns = widths;
+      sheet.addRow(head.map(cellValue)).eachCell((cell) => Object.assign(cell, HEADING));
+      for await (const batch of sheetBatches(rows, this.job, from, to))
+        for (const row of batch) sheet.addRow(row.map(cellValue)).commit();
+      sheet.commit();
+    }
+  }
+
+  async close(): Promise<FileId> {
+    await this.book.commit();
+    return this.writer.close();
+  }
+
+  private sheetName(title: string): string {
+    const safe = [...title.replace(/[\\/?*[\]:'\p{Cc}]/gu, ' ')]
+      .reduce((name, c) => (name.length + c.length > NAME_CHARACTERS - 3 ? name : name + c), '')
+      .trim();
+    const name = freeName(
+      safe || 'Rows',
+      (candidate) => this.names.has(candidate.toLowerCase()) || candidate.toLowerCase() === 'history',
+    );
+    this.names.add(name.toLowerCase());
+    return name;
+  }
+}
+
+export async function xlsxReport(files: Files, { title, summary, sections }: Report, job: Job): Promise<FileId> {
+  const book = new Book(files, job);
+  book.addFacts(title, summary);
+  for (const { operation, found, rows, keys } of sections.filter((section) => section.rows.length > 0)) {
+    const prefix = `${operation.index + 1}`;
+    const suffix = operation.anomalies.length > 1 ? ` ${found.source}` : '';
+    await book.addRows(`${prefix} ${found.kind === 'deleted' ? 'Deleted rows' : 'Anomalies'}${suffix}`, rows);
+    if (found.kind !== 'deleted')
+      await book.addRows(`${prefix} ${found.kind === 'missing' ? 'Missing' : 'Repeated'} keys${suffix}`, keys());
+  }
+  return book.close();
+}
+
+export async function xlsxExport(files: Files, title: string, sheet: Sheet, job: Job): Promise<FileId> {
+  const book = new Book(files, job);
+  await book.addRows(title, sheet);
+  return book.close();
+}

@@ -1,0 +1,42 @@
+import type { Doubt } from '../fields/notes';
+import type { Profile } from '../fields/profile';
+import type { Field, Table } from '../tables/table';
+
+export interface Unsettled {
+  dataset: string;
+  table: Table;
+  field: Field;
+  profile: Profile;
+  doubt: Doubt;
+}
+
+/**
+ * One way of reading the unsettled fields. Working out an operation under it also records which of them were used,
+ * so that the operation can be worked out again the other way.
+ */
+export class Assumptions {
+  readonly used = new Map<string, Unsettled>();
+
+  constructor(private readonly flipped: readonly string[] = []) {}
+
+  /** Whether to take the field's other reading. Fields that are spelled alike are taken to be meant alike. */
+  takesOther(unsettled: Unsettled): boolean {
+    const { dataset, field, profile, doubt } = unsettled;
+    const marks = profile.reading?.kind === 'number' ? /[.,]/ : /[-/]/;
+    const key =
+      doubt === 'rival'
+        ? `${profile.reading?.kind} ${marks.exec(profile.examples?.[0]?.text ?? '')}`
+        : JSON.stringify([dataset, field.name]);
+    if (!this.used.has(key)) this.used.set(key, unsettled);
+    return this.flipped.includes(key);
+  }
+
+  /** Each doubt taken the other way on its own, then all at once. */
+  alternatives(): { assumptions: Assumptions; about: Unsettled }[] {
+    const keys = [...this.used.keys()];
+    return [...keys.map((key) => [key]), ...(keys.length > 1 ? [keys] : [])].map((flipped) => ({
+      assumptions: new Assumptions(flipped),
+      about: this.used.get(flipped[0] as string) as Unsettled,
+    }));
+  }
+}

@@ -1,0 +1,64 @@
+import { z } from 'zod';
+import { operation } from '../operations/registry';
+import type { Problem } from '../problem';
+import { account } from '../reading/account';
+import { reading } from '../reading/settings';
+import type { FileId } from '../store';
+import { table, tableFiles } from '../tables/table';
+import { anomalies } from './anomalies';
+
+export const status = z.enum(['success', 'warning', 'error', 'cancelled']);
+export type Status = z.infer<typeof status>;
+
+const problem = z.looseObject({ code: z.string(), message: z.string() }) as unknown as z.ZodType<Problem>;
+
+const operationAudit = z.object({
+  /** Its place among the DTP's operations, from 0. */
+  index: z.number(),
+  title: z.string(),
+  settings: operation,
+  /** `skipped`: an earlier operation ended the run. */
+  status: z.enum([...status.options, 'skipped']),
+  messages: z.array(z.string()),
+  counts: z.record(z.string(), z.number().optional()),
+  sql: z.array(z.string()),
+  milliseconds: z.number(),
+  anomalies: z.array(anomalies),
+  problem: problem.optional(),
+});
+export type OperationAudit = z.infer<typeof operationAudit>;
+
+/** All that is known of a run or a preview. It names every file that it needs, so it outlives the datasets' versions. */
+export const audit = z.object({
+  dtp: z.string(),
+  /** Absent for a preview. */
+  run: z.number().optional(),
+  started: z.string(),
+  milliseconds: z.number(),
+  status,
+  verdict: z.string(),
+  /** Whether a warning stopped it. */
+  stopped: z.boolean().optional(),
+  parameters: z.record(z.string(), z.string()),
+  inputs: z.array(
+    z.object({ dataset: z.string(), version: z.number(), rowCount: z.number(), files: z.array(account), reading }),
+  ),
+  operations: z.array(operationAudit),
+  /** The datasets as the run left them. Empty if it changed nothing. */
+  results: z.array(z.object({ dataset: z.string(), table })),
+});
+export type Audit = z.infer<typeof audit>;
+
+export const auditFiles = ({ operations, results }: Audit): FileId[] => [
+  ...operations.flatMap((step) => step.anomalies.flatMap((found) => [found.list, ...tableFiles(found.table)])),
+  ...results.flatMap((result) => tableFiles(result.table)),
+];
+
+/** Rows that a warning is about. Rows that were deleted as asked are reported, but are not anomalies to fix. */
+export const anomalyCount = ({ operations }: Audit): number =>
+  operations
+    .filter((step) => step.status === 'warning')
+    .reduce((sum, step) => step.anomalies.reduce((n, found) => n + found.count, sum), 0);
+
+export const hasReport = ({ operations }: Audit): boolean =>
+  operations.some((step) => step.anomalies.some(({ count }) => count > 0));

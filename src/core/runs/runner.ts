@@ -1,0 +1,96 @@
+import type { Job } from '../job';
+import { definitionOf, type Operation, titleOf } from '../operations/registry';
+import { Refusal, toProblem } from '../problem';
+import type { Services } from '../services';
+import { bindParameters, type ParameterValues } from '../sql/parameters';
+import { count, plural } from '../words';
+import type { Dtp } from '../workspace/dtp';
+import type { Audit, OperationAudit, Status } from './audit';
+import type { Datasets } from './datasets';
+import { Step } from './step';
+
+export interface Performed {
+  audit: Omit<Audit, 'inputs'>;
+  /** The DTP's operations, with what they should remember. */
+  operations: Operation[];
+}
+
+function verdictOf(steps: OperationAudit[], status: Status, stoppedBy?: OperationAudit): string {
+  const decisive = steps.filter((step) => step.status === status);
+  const [first] = decisive as [OperationAudit];
+  if (stoppedBy) return `${stoppedBy.messages[0]} This stopped the run, so no dataset was changed.`;
+  if (steps.length === 1 || status === 'cancelled' || (status === 'warning' && decisive.length === 1))
+    return first.messages[0] ?? '';
+  if (status === 'error') return `${first.title} could not run, so no dataset was changed. ${first.messages[0]}`;
+  if (status === 'warning') return `${count(decisive.length)} of ${plural(steps.length, 'operation')} found anomalies.`;
+  return `All ${plural(steps.length, 'operation')} ran, and found no anomaly.`;
+}
+
+/** Runs a DTP's operations in order over `datasets`. Saves nothing, and reports an operation's failure in the audit. */
+export async function perform(
+  services: Services,
+  dtp: Dtp,
+  given: ParameterValues | undefined,
+  datasets: Datasets,
+  job: Job,
+): Promise<Performed> {
+  const started = new Date();
+  const parameters = bindParameters(dtp.parameters, given);
+  const operations = [...dtp.operations];
+  const steps: OperationAudit[] = [];
+  let ended: OperationAudit | undefined;
+
+  for (const [index, settings] of dtp.operations.entries()) {
+    if (settings.disabled) continue;
+    const entry: OperationAudit = {
+      index,
+      title: titleOf(settings),
+      settings,
+      status: 'skipped',
+      messages: [],
+      counts: {},
+      sql: [],
+      milliseconds: 0,
+      anomalies: [],
+    };
+    steps.push(entry);
+    if (ended) continue;
+    const since = performance.now();
+    const step = new Step(services, datasets, parameters.sql, job);
+    try {
+      job.signal.throwIfAborted();
+      const definition = definitionOf(settings);
+      await step.load(definition.reads(settings));
+      const { remembered, anomalies = [], ...outcome } = await definition.run(settings, step);
+      job.signal.throwIfAborted();
+      Object.assign(entry, outcome, { anomalies });
+      if (remembered) entry.settings = operations[index] = remembered as Operation;
+      if (outcome.status === 'warning' && settings.stopOnWarning) ended = entry;
+    } catch (error) {
+      const problem = toProblem(job.signal.aborted ? job.signal.reason : await services.loader.recover(error));
+      ended = Object.assign(entry, {
+        status: problem.code === 'cancelled' ? 'cancelled' : 'error',
+        messages: [problem.message],
+        problem,
+      });
+    }
+    entry.sql = step.statements;
+    entry.milliseconds = Math.round(performance.now() - since);
+  }
+  if (steps.length === 0)
+    throw new Refusal('settings', `${dtp.name} has no operation to run. Add one, or switch one on.`);
+
+  const status = (ended?.status ?? (steps.some((step) => step.status === 'warning') ? 'warning' : 'success')) as Status;
+  const audit = {
+    dtp: dtp.name,
+    started: started.toISOString(),
+    milliseconds: Date.now() - started.getTime(),
+    status,
+    verdict: verdictOf(steps, status, status === 'warning' ? ended : undefined),
+    stopped: ended?.status === 'warning' || undefined,
+    parameters: parameters.values,
+    operations: steps,
+    results: ended ? [] : [...datasets.changed].map(([dataset, table]) => ({ dataset, table })),
+  };
+  return { audit, operations };
+}

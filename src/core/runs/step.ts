@@ -1,0 +1,118 @@
+import { EngineError } from '../engine';
+import { explainDoubt } from '../fields/notes';
+import type { Profile } from '../fields/profile';
+import type { Job } from '../job';
+import type { Use } from '../operations/operation';
+import { Refusal } from '../problem';
+import type { Services } from '../services';
+import { fieldsInFormula } from '../sql/formula';
+import type { Files } from '../store';
+import { type Field, fieldNames, findField, markField, requireField, userFields } from '../tables/table';
+import { Assumptions, type Unsettled } from './assumptions';
+import type { Datasets } from './datasets';
+import { Scope } from './scope';
+import type { Loaded } from './side';
+
+const sameItems = (a: ArrayLike<unknown>, b: ArrayLike<unknown>) =>
+  a.length === b.length && Array.prototype.every.call(a, (item, at) => item === b[at]);
+
+/** A formula that cannot be bound, or that fails on a cell. */
+function formulaFailure(error: unknown): Refusal | undefined {
+  if (error instanceof Refusal) return error.problem.code === 'formula' ? error : undefined;
+  if (!(error instanceof EngineError) || !/Conversion|Invalid Input|Out of Range/.test(error.kind)) return undefined;
+  return new Refusal(
+    'formula',
+    `A formula failed on one of the rows: ${error.message.split('\n')[0]?.replace(/ when casting.*/, '')}`,
+  );
+}
+
+/** All that a running operation can see and do. */
+export class Step {
+  /** SQL that led to the outcome, for the audit. */
+  readonly statements: string[] = [];
+  readonly files: Files;
+  private readonly loaded = new Map<string, Loaded>();
+
+  constructor(
+    readonly services: Services,
+    readonly datasets: Datasets,
+    readonly parameters: ReadonlyMap<string, string>,
+    readonly job: Job,
+  ) {
+    this.files = services.files;
+  }
+
+  /** Loads and types the fields that `uses` names, and no others. */
+  async load(uses: Record<string, Use>): Promise<void> {
+    const { loader, profiler } = this.services;
+    const sides = Object.entries(uses).map(([key, use]) => {
+      const alias = key === 'target' ? 'target' : 'source';
+      const table = this.datasets.table(use.dataset, alias);
+      const require = (name: string) => requireField(table, use.dataset, name);
+      const formulaFields = [
+        ...new Set(use.formulas?.flatMap((formula) => fieldsInFormula(formula, alias, fieldNames(table)))),
+      ].map(require);
+      const optional = use.ifPresent?.flatMap((name) => findField(table, name) ?? []) ?? [];
+      const all = use.allFields ? userFields(table) : [];
+      const fields = [
+        ...new Set([
+          ...(use.fields ?? []).map(require),
+          ...formulaFields,
+          ...optional,
+          ...all,
+          ...[markField(table) ?? []].flat(),
+        ]),
+      ];
+      return { key, alias, dataset: use.dataset, table, formulaFields, fields };
+    });
+    for (const { key, fields, ...side } of sides) {
+      await loader.load(side.table, fields, this.job);
+      const profiles = new Map<Field, Profile>();
+      for (const field of fields) profiles.set(field, await profiler.profile(side.table, field, this.job));
+      this.loaded.set(key, { ...side, profiles, rows: loader.rows(side.table, fields) });
+    }
+  }
+
+  /**
+   * Works out `compute`. If it used an unsettled field, works it out under the other readings too, and asks the user
+   * when `outcome`, such as the rows found, is not the same under all of them.
+   */
+  async settle<T>(compute: (scope: Scope) => Promise<T>, outcome: (result: T) => ArrayLike<unknown>): Promise<T> {
+    const attempt = async (assumptions: Assumptions) => {
+      const scope = new Scope(
+        { engine: this.services.engine, job: this.job, parameters: this.parameters, loaded: this.loaded },
+        assumptions,
+      );
+      try {
+        return { result: await compute(scope), scope };
+      } catch (error) {
+        const failure = formulaFailure(error);
+        if (failure) return { failure };
+        throw error;
+      }
+    };
+    const assumptions = new Assumptions();
+    const first = await attempt(assumptions);
+    for (const { assumptions: other, about } of assumptions.alternatives()) {
+      const second = await attempt(other);
+      // A reading under which the formulas fail is not the one that they were written for.
+      if (second.failure) continue;
+      if (first.failure || !sameItems(outcome(first.result), outcome(second.result))) throw await this.question(about);
+    }
+    if (first.failure) throw first.failure;
+    this.statements.push(...first.scope.statements);
+    return first.result;
+  }
+
+  private async question({ dataset, table, field, profile, doubt }: Unsettled): Promise<Refusal> {
+    const { sentence, cells, choices } = await explainDoubt(this.files, table, field.name, profile, doubt);
+    return new Refusal(
+      'unsettled',
+      `In ${dataset}, ${sentence} The result depends on it, so choose how to read this field.`,
+      {
+        place: { dataset, field: field.name, line: cells[0]?.line },
+        question: { dataset, field: field.name, cells, choices },
+      },
+    );
+  }
+}

@@ -1,0 +1,48 @@
+import { z } from 'zod';
+import { Refusal } from '../problem';
+import { list, quoted } from '../words';
+import { literal } from './quoting';
+
+export const PARAMETER_NAME = /^[A-Za-z]\w*$/;
+
+export const parameter = z.strictObject({ type: z.enum(['text', 'number', 'date']), default: z.string().optional() });
+export type Parameter = z.infer<typeof parameter>;
+
+export type ParameterValues = Record<string, string>;
+
+const isDay = (text: string) => z.iso.date().safeParse(text).success;
+
+/** A value as a typed SQL literal, so that it can never be read as SQL. */
+function parameterSql(name: string, { type }: Parameter, value: string): string {
+  if (type === 'text') return `(${literal(value)}::VARCHAR)`;
+  if (type === 'number' && /^-?\d{1,28}(?:\.\d{1,10})?$/.test(value)) return `(${value})`;
+  if (type === 'date' && isDay(value)) return `(DATE ${literal(value)})`;
+  const example = type === 'date' ? 'a date such as 2026-12-31' : 'a number such as 1234.50';
+  throw new Refusal('settings', `Parameter ${name} must be ${example}, not ${quoted(value)}.`);
+}
+
+/** Each declared parameter's value, given or default, and its SQL. */
+export function bindParameters(declared: Record<string, Parameter> = {}, given: ParameterValues = {}) {
+  const unknown = Object.keys(given).find((name) => !Object.hasOwn(declared, name));
+  if (unknown !== undefined) {
+    throw new Refusal(
+      'settings',
+      `There is no parameter ${quoted(unknown)}. The DTP has ${list(Object.keys(declared)) || 'none'}.`,
+    );
+  }
+  const values: ParameterValues = {};
+  const sql = new Map<string, string>();
+  for (const [name, definition] of Object.entries(declared)) {
+    const value = Object.hasOwn(given, name) ? given[name] : definition.default;
+    if (value === undefined) throw new Refusal('settings', `Parameter ${name} needs a value.`);
+    values[name] = value;
+    sql.set(name, parameterSql(name, definition, value));
+  }
+  return { values, sql };
+}
+
+/** For values that come with no declaration: a date or number if they are spelled as one, otherwise text. */
+export const declareByValue = (value: string): Parameter => ({
+  type: isDay(value) ? 'date' : /^-?(?:0|[1-9]\d*)(?:\.\d+)?$/.test(value) ? 'number' : 'text',
+  default: value,
+});

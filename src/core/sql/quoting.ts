@@ -1,0 +1,8 @@
+/** The only two ways for users' text to enter SQL. */
+export const identifier = (name: string): string => `"${name.replaceAll('"', '""')}"`;
+
+export const literal = (text: string): string =>
+  text.includes('\0') ? `(${text.split('\0').map(literal).join(' || chr(0) || ')})` : `'${text.replaceAll("'", "''")}'`;
+
+export const allOf = (conditions: string[]): string => conditions.join(' AND ') || 'true';
+export const anyOf = (conditions: string[]): string => (conditions.length ? `(${conditions.join(' OR ')})` : 'false');

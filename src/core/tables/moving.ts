@@ -1,0 +1,34 @@
+import { converter, showsConvention } from '../fields/conversion';
+import type { ValueReading } from '../fields/profile';
+import type { Side } from '../runs/side';
+import type { Cell, Field } from './table';
+
+export interface Holder {
+  side: Side;
+  field: Field;
+}
+
+const valuesOf = ({ side, field }: Holder) =>
+  side.profile(field).codes === 'leading-zeros' ? undefined : side.reading(field);
+
+/** The format of a field that is filled from these, the receiving one first: the first that shows a convention. */
+export function receivingReading(holders: Holder[]): ValueReading | undefined {
+  const readings = holders.flatMap((holder) => valuesOf(holder) ?? []);
+  return readings.find((reading) => reading.kind === 'date' || showsConvention(reading)) ?? readings[0];
+}
+
+/** How a row of the holder's dataset gives its cell to a field of that format. `change` is empty if the text stays. */
+export function mover(holder: Holder, to: ValueReading | undefined): { cell(cells: Cell[]): Cell; change: string } {
+  const from = valuesOf(holder);
+  const convert = converter(from, to);
+  const column = holder.side.table.fields.indexOf(holder.field);
+  const { nulls } = holder.side.profile(holder.field);
+  const changes = convert && from && (from.kind === 'date' || from.style !== 'plain' || from.places > 0);
+  return {
+    cell(cells) {
+      const cell = cells[column] ?? null;
+      return cell === null || nulls.includes(cell) ? null : convert ? convert(cell) : cell;
+    },
+    change: changes ? `${from.format} to ${to?.format}` : '',
+  };
+}

@@ -1,0 +1,127 @@
+import Papa from 'papaparse';
+import { checkpoint, type Job } from '../job';
+import { aligned, type Files, readWhole, writeWhole } from '../store';
+import { BLOCK_ROWS, type Body, type Cell, type Table } from './table';
+import { parseWrittenLine } from './written-body';
+
+export interface Row {
+  /** Position in the table's bodies. */
+  number: number;
+  line: number;
+  /** Position in the table's `origins`. */
+  origin: number;
+  cells: Cell[];
+}
+
+/** One read spans at most this, unless a single block is larger. */
+const SPAN_BYTES = 2 << 20;
+const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+
+/** The wanted lines of a body, in the order of `numbers`, which ascend. */
+async function readLines(files: Files, body: Body, numbers: ArrayLike<number>): Promise<string[]> {
+  if (numbers.length === 0) return [];
+  const blockOf = (at: number) => Math.floor((numbers[at] as number) / BLOCK_ROWS);
+  const firstBlock = blockOf(0);
+  const [bytes, index] = await Promise.all([files.open(body.file), files.open(body.index)]);
+  const offsets = new Float64Array(aligned(await index.read(firstBlock * 8, (blockOf(numbers.length - 1) + 2) * 8)));
+  const offset = (block: number) => offsets[block - firstBlock] as number;
+
+  const spans: { from: number; to: number }[] = [];
+  for (let from = 0, to = 1; from < numbers.length; from = to++) {
+    while (to < numbers.length) {
+      const step = blockOf(to) - blockOf(to - 1);
+      if (step > 4 || (step > 0 && offset(blockOf(to) + 1) - offset(blockOf(from)) > SPAN_BYTES)) break;
+      to++;
+    }
+    spans.push({ from, to });
+  }
+
+  const lines = new Array<string>(numbers.length);
+  const readSpan = async ({ from, to }: { from: number; to: number }) => {
+    const text = decoder.decode(await bytes.read(offset(blockOf(from)), offset(blockOf(to - 1) + 1)));
+    let row = blockOf(from) * BLOCK_ROWS;
+    let start = 0;
+    for (let at = from; at < to; at++) {
+      for (; row < (numbers[at] as number); row++) start = text.indexOf('\n', start) + 1;
+      let end = text.indexOf('\n', start);
+      if (end < 0) end = text.length;
+      lines[at] = text.slice(start, text.charCodeAt(end - 1) === 13 ? end - 1 : end);
+    }
+  };
+  for (let at = 0; at < spans.length; at += 32) await Promise.all(spans.slice(at, at + 32).map(readSpan));
+  return lines;
+}
+
+async function readCells(files: Files, body: Body, numbers: ArrayLike<number>): Promise<Cell[][]> {
+  const lines = await readLines(files, body, numbers);
+  if (body.separator === undefined) return lines.map((line) => parseWrittenLine(line, body.escaped === true));
+  // The leading line break keeps PapaParse from taking a first cell's U+FEFF for a byte order mark.
+  const text = `\n${lines.join('\n')}`;
+  const rows: Cell[][] = Papa.parse<string[]>(text, { delimiter: body.separator, newline: '\n' }).data.slice(1);
+  for (const cells of rows) for (let i = 0; i < cells.length; i++) if (cells[i] === '') cells[i] = null;
+  return rows;
+}
+
+/** Rows by number, straight from the files and without the engine. Numbers may repeat and come in any order. */
+export async function readRows(files: Files, table: Table, numbers: ArrayLike<number>): Promise<Row[]> {
+  const wanted = Int32Array.from(numbers);
+  const ascending = wanted.every((number, at) => at === 0 || number >= (wanted[at - 1] as number));
+  const sorted = ascending ? wanted : wanted.slice().sort();
+  const layers = await Promise.all(
+    table.bodies.map((body, at) =>
+      at === 0 || table.fields.some((field) => field.body === at) ? readCells(files, body, sorted) : [],
+    ),
+  );
+  const written = table.bodies[0].separator === undefined;
+  const rows = Array.from(sorted, (number, at): Row => {
+    const base = layers[0]?.[at] as Cell[];
+    return {
+      number,
+      line: written ? Number(base[0]) : number + 2,
+      origin: written ? Number(base[1]) : 0,
+      cells: table.fields.map(({ body, column }) => layers[body]?.[at]?.[column] ?? null),
+    };
+  });
+  if (ascending) return rows;
+  const byNumber = new Map(rows.map((row) => [row.number, row]));
+  return Array.from(wanted, (number) => byNumber.get(number) as Row);
+}
+
+/** How many rows of a table to hold at once. */
+export const batchSize = (table: Table): number => Math.max(BLOCK_ROWS, Math.floor(100_000 / table.bodies[0].width));
+
+/** The given rows, or all kept ones, a batch at a time. */
+export async function* streamRows(
+  files: Files,
+  table: Table,
+  job: Job,
+  label: string,
+  numbers?: Int32Array,
+): AsyncGenerator<Row[]> {
+  const wanted = numbers ?? (await keptRows(files, table));
+  const size = batchSize(table);
+  for (let at = 0; at < wanted.length; at += size) {
+    await checkpoint(job, label, at / wanted.length);
+    yield await readRows(files, table, wanted.subarray(at, at + size));
+  }
+}
+
+/** Numbers of the table's rows, ascending. */
+export async function keptRows(files: Files, table: Table): Promise<Int32Array> {
+  const numbers = new Int32Array(table.rowCount);
+  const bits = table.kept && (await readWhole(files, table.kept));
+  for (let row = 0, at = 0; row < table.bodies[0].rowCount; row++) {
+    if (!bits || (bits[row >> 3] as number) & (128 >> (row & 7))) numbers[at++] = row;
+  }
+  return numbers;
+}
+
+/** The table without `rows`, which are distinct and were kept until now. No cell is copied. */
+export async function withoutRows(files: Files, table: Table, rows: Int32Array): Promise<Table> {
+  if (rows.length === 0) return table;
+  const bits = table.kept
+    ? new Uint8Array(await readWhole(files, table.kept))
+    : new Uint8Array(Math.ceil(table.bodies[0].rowCount / 8)).fill(255);
+  for (const row of rows) bits[row >> 3] = (bits[row >> 3] as number) & ~(128 >> (row & 7));
+  return { ...table, kept: await writeWhole(files, bits), rowCount: table.rowCount - rows.length };
+}

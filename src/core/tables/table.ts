@@ -1,0 +1,98 @@
+import { z } from 'zod';
+import { format } from '../fields/formats';
+import { Refusal } from '../problem';
+import { type FileId, fileId } from '../store';
+import { list, looseName, quoted } from '../words';
+
+export type Cell = string | null;
+
+const size = z.number().int().nonnegative();
+
+/**
+ * A file in regular form: UTF-8, one line per row, `width` cells on each.
+ * With a `separator` it is the user's own file, header on line 1. Without, `BodyWriter` wrote it.
+ */
+export const body = z.object({
+  file: fileId,
+  /** Float64 byte offsets of every `BLOCK_ROWS`th row, then of the end. */
+  index: fileId,
+  rowCount: size,
+  width: size,
+  separator: z.string().optional(),
+  escaped: z.boolean().optional(),
+});
+export type Body = z.infer<typeof body>;
+
+export const BLOCK_ROWS = 256;
+
+export const field = z.object({
+  name: z.string(),
+  body: size,
+  column: size,
+  /** Set by the user. */
+  format: format.optional(),
+  /** Known from the file or formula that the field came from, so nothing is detected. */
+  declared: format.optional(),
+  /** Holds a workbook's own numbers, so `1.200` can only have a decimal point. */
+  storedNumbers: z.boolean().optional(),
+  /** System fields: a surrogate key, or the mark that a record is a `placeholder` or `retired`. */
+  role: z.enum(['surrogate', 'mark']).optional(),
+});
+export type Field = z.infer<typeof field>;
+
+/**
+ * Fields and rows. Its bodies lie side by side: the first holds the rows as loaded, the others hold added fields.
+ * A row's number is its position in them, and deleting rows only changes `kept`.
+ */
+export const table = z.object({
+  bodies: z.tuple([body], body),
+  fields: z.array(field),
+  /** A bit per row of the bodies, most significant first. Absent while all rows are kept. */
+  kept: fileId.optional(),
+  rowCount: size,
+  /** Names of the files that the rows came from. */
+  origins: z.array(z.string()),
+  /** For CSV reports and exports. */
+  separator: z.string(),
+  /** Texts that the user says are NULL. When set, no other text is. */
+  nulls: z.array(z.string()).optional(),
+});
+export type Table = z.infer<typeof table>;
+
+export const tableFiles = ({ bodies, kept }: Table): FileId[] => [
+  ...bodies.flatMap(({ file, index }) => [file, index]),
+  ...(kept ? [kept] : []),
+];
+
+export const userFields = ({ fields }: Table): Field[] => fields.filter(({ role }) => !role);
+/** What screens, reports and exports show: user fields and surrogate keys. */
+export const shownFields = ({ fields }: Table): Field[] => fields.filter(({ role }) => role !== 'mark');
+export const markField = ({ fields }: Table): Field | undefined => fields.find(({ role }) => role === 'mark');
+export const fieldNames = (of: Table): string[] => shownFields(of).map(({ name }) => name);
+
+/** The table with `fields` alone, so that its rows are read with just those cells. */
+export const only = (of: Table, fields: Field[]): Table => ({ ...of, fields });
+
+export const bodyOf = (of: Table, { body }: Field): Body => of.bodies[body] as Body;
+
+/** The name itself, or the only one that differs from it by letter case and outer spaces. */
+export function findName(names: readonly string[], name: string): string | undefined {
+  if (names.includes(name)) return name;
+  const loose = looseName(name);
+  const near = names.filter((candidate) => looseName(candidate) === loose);
+  return near.length === 1 ? near[0] : undefined;
+}
+
+export function findField(of: Table, name: string): Field | undefined {
+  const found = findName(fieldNames(of), name);
+  return shownFields(of).find((candidate) => candidate.name === found);
+}
+
+export function requireField(of: Table, dataset: string, name: string): Field {
+  const found = findField(of, name);
+  if (found) return found;
+  const known = list(fieldNames(of).map(quoted), 12);
+  throw new Refusal('settings', `${dataset} has no field ${quoted(name)}. Its fields are ${known}.`, {
+    place: { dataset, field: name },
+  });
+}

@@ -1,0 +1,33 @@
+const grouped = new Intl.NumberFormat('en-US');
+
+export const count = (n: number): string => grouped.format(n);
+
+export const plural = (n: number, one: string, many = `${one}s`): string => `${count(n)} ${n === 1 ? one : many}`;
+
+/** Users' text inside a message: quoted, on one line, and short. */
+export function quoted(text: string): string {
+  const line = text.replace(/\p{Cc}/gu, ' ');
+  return `“${line.length > 60 ? `${line.slice(0, 59)}…` : line}”`;
+}
+
+export function list(items: readonly (string | number)[], most = 8, total = items.length): string {
+  const shown = items.slice(0, most).map(String);
+  if (total > shown.length) shown.push(`${count(total - shown.length)} more`);
+  return shown.length < 2 ? shown.join('') : `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}`;
+}
+
+export function bytesText(bytes: number): string {
+  const power = Math.min(3, Math.floor(Math.log10(Math.max(1, bytes)) / 3));
+  const value = bytes / 1000 ** power;
+  return `${power > 0 && value < 10 ? Number(value.toFixed(1)) : Math.round(value)} ${['B', 'kB', 'MB', 'GB'][power]}`;
+}
+
+/** `name`, or `name` with the lowest suffix that `taken` does not hold. */
+export function freeName(name: string, taken: (candidate: string) => boolean, joint = ' '): string {
+  let candidate = name;
+  for (let n = 2; taken(candidate); n++) candidate = `${name}${joint}${n}`;
+  return candidate;
+}
+
+/** Names that differ only by letter case, outer spaces or Unicode form have the same loose name. */
+export const looseName = (name: string): string => name.trim().normalize('NFC').toLowerCase();

@@ -1,0 +1,65 @@
+import { Document, isNode, isPair, isScalar, LineCounter, parseDocument, visit } from 'yaml';
+import { Refusal } from '../problem';
+import { list } from '../words';
+import { type Dtp, dtp } from './dtp';
+import { checkFormat, FORMAT } from './format';
+
+const NUMBER_KEYS = ['format', 'headerLine'];
+const FLAG_KEYS = ['disabled', 'stopOnWarning', 'skipEmptyKeys', 'groupEmptyKeys', 'header', 'quotes'];
+const ONE_LINE_KEYS = ['keys', 'ignore', 'fields', 'nulls'];
+const ONE_LINE_ITEMS = ['match', 'validBetween', 'types', 'rename', 'parameters'];
+
+const keyOf = (node: unknown) => (isPair(node) && isScalar(node.key) ? String(node.key.value) : '');
+
+export function dtpToYaml({ name, parameters, datasets, operations }: Dtp): string {
+  const filled = (section?: object) => (section && Object.keys(section).length ? section : undefined);
+  const ordered = operations.map(({ operation, name, ...settings }) => ({ operation, name, ...settings }));
+  const document = new Document(
+    { format: FORMAT, name, parameters: filled(parameters), datasets: filled(datasets), operations: ordered },
+    { aliasDuplicateObjects: false },
+  );
+  visit(document, {
+    Collection(_, node, path) {
+      const inItem =
+        ONE_LINE_ITEMS.includes(keyOf(path.at(-2))) || (isPair(path.at(-1)) && keyOf(path.at(-3)) === 'parameters');
+      if (ONE_LINE_KEYS.includes(keyOf(path.at(-1))) || inItem) node.flow = true;
+    },
+  });
+  return document.toString({ lineWidth: 0 });
+}
+
+export function dtpFromYaml(file: string, text: string): Dtp {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { lineCounter, prettyErrors: false });
+  const refuse = (offset: number, cause: string) => {
+    const { line } = lineCounter.linePos(offset);
+    return new Refusal('settings', `${file}, line ${line}: ${cause}`, { place: { file, line } });
+  };
+  const [error] = document.errors;
+  if (error) throw refuse(error.pos[0], `this is not valid YAML. ${error.message}.`);
+  // A field may be called 2026, 007 or true, and a decimal must keep its digits: what is not a setting's number or flag is text.
+  visit(document, {
+    Scalar(role, node, path) {
+      const typed = role === 'value' && [...NUMBER_KEYS, ...FLAG_KEYS].includes(keyOf(path.at(-1)));
+      if (!typed && typeof node.value !== 'string' && node.source) node.value = node.source;
+    },
+    Pair: (_, pair) =>
+      isScalar(pair.value) && pair.value.value === null && !pair.value.source ? visit.REMOVE : undefined,
+  });
+  const stored = document.toJS();
+  checkFormat(file, stored);
+  const { format, ...rest } = stored;
+  const parsed = dtp.safeParse(rest);
+  if (parsed.success) return parsed.data;
+
+  const issue = parsed.error.issues[0] as (typeof parsed.error.issues)[0];
+  const unknown = issue.code === 'unrecognized_keys' ? issue.keys : [];
+  const path = [...issue.path, ...unknown.slice(0, 1)];
+  const node = path.map((_, at) => document.getIn(path.slice(0, path.length - at), true)).find(isNode);
+  const cause = unknown.length
+    ? `${list(unknown.map((key) => `“${key}”`))} is not a setting here.`
+    : document.hasIn(issue.path)
+      ? `“${String(issue.path.findLast((part) => typeof part === 'string'))}”: ${issue.message}.`
+      : `“${String(issue.path.at(-1))}” is missing.`;
+  throw refuse(node?.range?.[0] ?? 0, cause);
+}

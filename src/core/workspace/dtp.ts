@@ -1,0 +1,22 @@
+import { z } from 'zod';
+import { operation } from '../operations/registry';
+import { reading } from '../reading/settings';
+import { PARAMETER_NAME, parameter } from '../sql/parameters';
+
+const datasetSettings = z.strictObject({
+  /** A path or glob, relative to the DTP file. Only the CLI can follow it. */
+  files: z.string().optional(),
+  read: reading.optional(),
+  /** Its fields in their defined order, as the first run found them. */
+  fields: z.array(z.string()).optional(),
+});
+
+export const dtp = z.strictObject({
+  name: z.string().trim().min(1, 'must not be empty'),
+  parameters: z
+    .record(z.string().regex(PARAMETER_NAME, 'must be a letter followed by letters, digits or _'), parameter)
+    .optional(),
+  datasets: z.record(z.string(), datasetSettings).optional(),
+  operations: z.array(operation),
+});
+export type Dtp = z.infer<typeof dtp>;

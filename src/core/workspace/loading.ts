@@ -1,0 +1,94 @@
+import type { Job } from '../job';
+import { Refusal } from '../problem';
+import { readDataset } from '../reading/read-dataset';
+import type { Upload } from '../reading/read-file';
+import { mergeReadings, type Reading } from '../reading/settings';
+import { freeName, looseName } from '../words';
+import { addVersion, type Dataset, type Manifest, newest, requireDataset, type Version } from './manifest';
+import type { Workspace } from './workspace';
+
+/** Files to become a dataset's next version. */
+export interface Load {
+  dataset: string;
+  uploads: Upload[];
+  /** On top of how the dataset's last files were read. */
+  reading?: Reading;
+}
+
+export type Content = Pick<Version, 'table' | 'files' | 'reading'>;
+
+export async function readContent(
+  workspace: Workspace,
+  uploads: Upload[],
+  reading: Reading,
+  job: Job,
+): Promise<Content> {
+  const read = (upload: Upload, layout: Reading) => workspace.read(upload, layout, job);
+  const { table, accounts } = await readDataset(workspace.services, read, uploads, reading, job);
+  return { table, files: accounts, reading };
+}
+
+export const stem = (file: string): string =>
+  file
+    .replace(/(?<=.)\.gz$/i, '')
+    .replace(/(?<=.)\.\w{1,8}$/, '')
+    .trim() || 'Dataset';
+
+/** Dataset names are keys in DTP files, so those that every JavaScript object has are not used. */
+export const freeDatasetName = ({ datasets }: Manifest, wanted: string): string =>
+  freeName(wanted, (name) => name in {} || datasets.some((dataset) => looseName(dataset.name) === looseName(name)));
+
+export function readingFor({ datasets }: Manifest, { dataset, reading }: Load): Reading {
+  const existing = datasets.find(({ name }) => name === dataset);
+  return mergeReadings(existing && newest(existing).reading, reading);
+}
+
+export async function loadVersion(
+  workspace: Workspace,
+  draft: Manifest,
+  load: Load,
+  job: Job,
+  run?: number,
+): Promise<Version> {
+  const content = await readContent(workspace, load.uploads, readingFor(draft, load), job);
+  job.signal.throwIfAborted();
+  return addVersion(draft, load.dataset, { ...content, loaded: true, run, descendsFrom: [] });
+}
+
+/** The version whose files a change of reading applies to. */
+export function lastLoaded(dataset: Dataset): Version {
+  const found = dataset.versions.findLast(({ loaded }) => loaded);
+  if (!found) throw new Refusal('settings', `${dataset.name} was made by a run, so it has no file to read again.`);
+  return found;
+}
+
+/** Reads a dataset's files again as a new version, and tells the DTPs that remember it. */
+export async function reread(
+  workspace: Workspace,
+  draft: Manifest,
+  name: string,
+  reading: Reading,
+  job: Job,
+): Promise<void> {
+  const before = lastLoaded(requireDataset(draft, name));
+  addVersion(draft, name, {
+    ...(await readContent(workspace, before.files, reading, job)),
+    loaded: true,
+    descendsFrom: [],
+  });
+
+  const typeOf = (of: Reading, field: string) => of.types?.find((type) => type.field === field)?.as;
+  const named = [...(before.reading.types ?? []), ...(reading.types ?? [])].map(({ field }) => field);
+  const retyped = named.filter((field) => typeOf(before.reading, field) !== typeOf(reading, field));
+  for (const saved of draft.dtps) {
+    const remembered = saved.dtp.datasets?.[name];
+    const answers = remembered?.read?.types?.filter(({ field }) => !named.includes(field));
+    if (remembered) remembered.read = mergeReadings({ types: answers }, reading);
+    // How a pair compares was learnt from the old types.
+    const forget = (_: string, value: { target?: string; source?: string; compare?: string } | null) =>
+      value?.compare && retyped.some((field) => field === value.target || field === value.source)
+        ? { ...value, compare: undefined }
+        : value;
+    if (remembered) saved.dtp.operations = JSON.parse(JSON.stringify(saved.dtp.operations, forget));
+  }
+}

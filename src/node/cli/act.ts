@@ -1,0 +1,33 @@
+import { toProblem } from '../../core/problem';
+import { Session } from '../session';
+import type { CommonOptions } from './options';
+import { printJson, problemHelp, showProgress, warn } from './terminal';
+
+export function fail(error: unknown, json?: boolean): void {
+  const problem = toProblem(error);
+  if (json)
+    printJson({
+      status: problem.code === 'cancelled' ? 'cancelled' : 'error',
+      verdict: problem.message,
+      problem,
+      operations: [],
+    });
+  warn([`tieout: ${problem.message}`, ...problemHelp(problem, false)].join('\n'));
+  process.exitCode = 2;
+}
+
+/** Gives a command a session, and turns its outcome into the exit status. Ctrl-C cancels; a second one ends at once. */
+export async function act(options: CommonOptions, command: (session: Session) => Promise<number>): Promise<void> {
+  const session = new Session(options);
+  const stopProgress = showProgress(session);
+  const cancel = () => session.backend.cancel(session.jobId);
+  process.once('SIGINT', cancel).once('SIGTERM', cancel);
+  try {
+    process.exitCode = await command(session);
+  } catch (error) {
+    fail(error, options.json);
+  } finally {
+    stopProgress();
+    await session.close();
+  }
+}

@@ -1,0 +1,69 @@
+import { type Download, EXPORT_FORMATS, REPORT_FORMATS } from '../../core/reports/download';
+import { headings } from '../../core/reports/findings';
+import { operationTitle } from '../../core/reports/report';
+import type { Audit } from '../../core/runs/audit';
+import { count } from '../../core/words';
+import type { Dtp } from '../../core/workspace/dtp';
+import type { Load } from '../../core/workspace/loading';
+import type { Session } from '../session';
+import type { RunOptions } from './options';
+import { type Output, planOutput, writeOutput } from './output';
+import { print, printJson, printTable, problemHelp, warn } from './terminal';
+
+const TOP = 10;
+
+async function printAudit(session: Session, audit: Audit, inDtpFile: boolean): Promise<void> {
+  for (const { name, notes } of audit.inputs.flatMap(({ files }) => files))
+    for (const note of notes) print(`Note on ${name}: ${note}`);
+  for (const step of audit.operations) {
+    const say = step.problem ? warn : print;
+    say(`${audit.operations.length > 1 ? operationTitle(step) : step.title}: ${step.status}`);
+    for (const line of [...step.messages, ...(step.problem ? problemHelp(step.problem, inDtpFile) : [])])
+      say(`  ${line}`);
+    for (const [set, found] of step.anomalies.entries()) {
+      if (found.count === 0) continue;
+      const view = { findings: { audit: audit.run as number, operation: step.index, set }, show: 'rows' } as const;
+      const page = await session.call('page', { view, from: 0, to: TOP });
+      const wanted = (_: unknown, at: number) => page.about[at] !== 'Input file' || found.table.origins.length > 1;
+      print();
+      printTable(
+        headings(page).filter(wanted),
+        page.rows.map((row) => row.filter(wanted)),
+      );
+      if (found.count > TOP) print(`  and ${count(found.count - TOP)} more`);
+      print();
+    }
+  }
+  if (audit.operations.length > 1 || audit.stopped) print(`${audit.status}: ${audit.verdict}`);
+}
+
+/** Runs a DTP, writes and prints what was asked for, and returns the exit status. `--out` gets the dataset `result`. */
+export async function runAndReport(
+  session: Session,
+  dtp: Dtp,
+  loads: Load[],
+  options: RunOptions,
+  { result, inDtpFile = false }: { result?: string; inDtpFile?: boolean } = {},
+): Promise<number> {
+  const report = options.report ? await planOutput(session, options.report, REPORT_FORMATS, [options.out]) : undefined;
+  const out = options.out ? await planOutput(session, options.out, EXPORT_FORMATS) : undefined;
+  const audit = await session.call('run', { dtp, loads, parameters: Object.fromEntries(options.param ?? []) });
+  const run = audit.run as number;
+  const ran = audit.status === 'success' || audit.status === 'warning';
+
+  const write = async <Format extends string>(
+    output: Output<Format> | undefined,
+    make: (format: Format) => Promise<Download>,
+  ) => ran && output && writeOutput(session, output, await make(output.format));
+  await write(report, (format) => session.call('report', { audit: run, format }));
+  if (result)
+    await write(out, (format) =>
+      session.call('exportTable', { table: { audit: run, dataset: result }, title: result, format }),
+    );
+
+  if (options.json) {
+    printJson(await session.call('summary', { audit: run }));
+    if (!ran) warn(audit.verdict);
+  } else await printAudit(session, audit, inDtpFile);
+  return ran ? Number(audit.status === 'warning' && options.failOn === 'warning') : 2;
+}

@@ -1,0 +1,39 @@
+#!/usr/bin/env node
+import { Command, CommanderError, InvalidArgumentError } from 'commander';
+import { version } from '../../../package.json';
+import { fail } from './act';
+import { addOperationCommands } from './operation-commands';
+import { addWorkspaceCommands } from './workspace-commands';
+
+function port(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError('Use a number from 0 to 65535.');
+  return Number(text);
+}
+
+const program = new Command('tieout')
+  .description(
+    'Check missing keys and delete duplicates in CSV and Excel exports.\nExit status: 0 success, 1 warning, 2 error.',
+  )
+  .version(version)
+  .showHelpAfterError('(add --help to see the options)')
+  .exitOverride();
+
+program
+  .command('serve', { isDefault: true })
+  .description('serve the cockpit on this machine, and print its address')
+  .option('--port <n>', 'default 4380; 0 picks a free one', port)
+  .option('--workspace <dir>', 'show this folder’s workspace in place of the browser’s own')
+  .action(async (options: { port?: number; workspace?: string }) => (await import('./serve')).serve(options));
+
+addOperationCommands(program);
+addWorkspaceCommands(program);
+
+// A reader such as `head` may close the pipe early.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+});
+
+await program.parseAsync().catch((error) => {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
+  else fail(error);
+});

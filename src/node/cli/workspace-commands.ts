@@ -1,0 +1,138 @@
+import { existsSync } from 'node:fs';
+import { dirname, isAbsolute, join } from 'node:path';
+import type { Command } from 'commander';
+import { FORMAT_LABELS } from '../../core/fields/formats';
+import { Refusal } from '../../core/problem';
+import { howRead } from '../../core/reading/account';
+import type { Upload } from '../../core/reading/read-file';
+import { EXPORT_FORMATS } from '../../core/reports/download';
+import { cellsByName } from '../../core/reports/json';
+import { list, plural, quoted } from '../../core/words';
+import type { Dtp } from '../../core/workspace/dtp';
+import { inputsOf } from '../../core/workspace/dtps';
+import { type Load, stem } from '../../core/workspace/loading';
+import { expand, type Session } from '../session';
+import { act } from './act';
+import { checkTypeFlags } from './operation-commands';
+import {
+  addCommonOptions,
+  addReadingOptions,
+  addRunOptions,
+  assignment,
+  type CommonOptions,
+  type RunOptions,
+  readingFrom,
+} from './options';
+import { planOutput, writeOutput } from './output';
+import { runAndReport } from './running';
+import { print, printJson, printTable } from './terminal';
+
+async function read(session: Session, pattern: string, options: CommonOptions & { out?: string }): Promise<number> {
+  const [uploads, reading] = [await session.uploads(await expand(pattern)), readingFrom(options)];
+  const out = options.out ? await planOutput(session, options.out, EXPORT_FORMATS) : undefined;
+  await checkTypeFlags(session, [{ dataset: '', uploads, reading }]);
+  const { draft, files, rowCount } = await session.call('tryReading', { uploads, reading });
+  const fields = await session.call('describeFields', { draft });
+  const page = await session.call('page', { view: { table: { draft } }, from: 0, to: 10 });
+  const notes = [
+    ...files.flatMap((file) => file.notes.map((note) => (files.length > 1 ? `${file.name}: ${note}` : note))),
+    ...fields.flatMap((field) => field.notes),
+  ];
+  if (out)
+    await writeOutput(
+      session,
+      out,
+      await session.call('exportTable', { table: { draft }, title: stem(files[0]?.name ?? ''), format: out.format }),
+    );
+
+  if (options.json) {
+    const top = page.rows.map((row) => cellsByName(page, row));
+    printJson({
+      fields: fields.map(({ name, type, format }) => ({ name, type, format })),
+      rowCount,
+      notes,
+      top,
+      files: files.map(({ file, notes, ...rest }) => rest),
+    });
+    return 0;
+  }
+  for (const file of files) print(`${file.name}: ${howRead(file)}`);
+  print(`\n${plural(fields.length, 'field')}`);
+  for (const { name, type, format } of fields)
+    print(`  ${name}: ${type}${format === 'text' ? '' : ` (${FORMAT_LABELS[format].replace(/^\w+,? | \(.*/g, '')})`}`);
+  if (notes.length) print(`\nNotes\n${notes.map((note) => `  ${note}`).join('\n')}`);
+  print(`\n${plural(rowCount, 'row')}`);
+  printTable(
+    page.fields,
+    page.rows.map((row) => row.slice(page.about.length)),
+  );
+  return 0;
+}
+
+/** Files from the command line, and otherwise from the DTP's own `datasets` section. */
+async function loadsFor(session: Session, dtpPath: string, dtp: Dtp, given: [string, string][]): Promise<Load[]> {
+  const inputs = inputsOf(dtp);
+  const unknown = given.find(
+    ([name]) => !inputs.includes(name) && !dtp.operations.some((step) => 'target' in step && step.target === name),
+  );
+  if (unknown)
+    throw new Refusal(
+      'settings',
+      `${dtp.name} reads no dataset ${quoted(unknown[0])}. It reads ${list(inputs.map(quoted))}.`,
+    );
+  const loads: Load[] = [];
+  for (const dataset of new Set([...inputs, ...given.map(([name]) => name)])) {
+    const own = dtp.datasets?.[dataset]?.files;
+    const patterns = given.filter(([name]) => name === dataset).map(([, file]) => file);
+    if (patterns.length === 0 && own) patterns.push(isAbsolute(own) ? own : join(dirname(dtpPath), own));
+    const paths = new Set((await Promise.all(patterns.map(expand))).flat());
+    if (paths.size) loads.push({ dataset, uploads: await session.uploads([...paths]) });
+  }
+  return loads;
+}
+
+function requireWorkspace(folder: string): void {
+  if (!existsSync(join(folder, 'workspace.json')))
+    throw new Refusal('settings', `${folder} holds no Tieout workspace.`);
+}
+
+export function addWorkspaceCommands(program: Command): void {
+  const reader = program
+    .command('read')
+    .description('show how a file is read: fields, types, notes and rows')
+    .argument('<file>', 'a file or glob');
+  addReadingOptions(
+    addCommonOptions(reader).option('--out <file>', 'write its rows: .csv, .tsv, .xlsx or .json'),
+  ).action((file: string, options) => act(options, (session) => read(session, file, options)));
+
+  const runner = program.command('run').description('run a DTP file').argument('<dtp.yaml>');
+  addRunOptions(
+    runner.option('--dataset <name=file>', 'the file or glob for a dataset (repeatable)', assignment),
+  ).action((path: string, options: RunOptions & { dataset?: [string, string][] }) =>
+    act(options, async (session) => {
+      const dtp = await session.call('readDtp', (await session.uploads([path]))[0] as Upload);
+      return runAndReport(session, dtp, await loadsFor(session, path, dtp, options.dataset ?? []), options, {
+        inDtpFile: true,
+      });
+    }),
+  );
+
+  program
+    .command('export')
+    .description('write the newest version of a dataset to a file')
+    .argument('<dataset>')
+    .requiredOption('--workspace <dir>', 'the workspace that holds it')
+    .requiredOption('--out <file>', '.csv, .tsv, .xlsx or .json')
+    .action((dataset: string, options: { workspace: string; out: string }) =>
+      act(options, async (session) => {
+        requireWorkspace(options.workspace);
+        const out = await planOutput(session, options.out, EXPORT_FORMATS, [join(options.workspace, 'workspace.json')]);
+        await writeOutput(
+          session,
+          out,
+          await session.call('exportTable', { table: { dataset }, title: dataset, format: out.format }),
+        );
+        return 0;
+      }),
+    );
+}

@@ -1,0 +1,204 @@
+import { Button, Group, Menu, TextInput } from '@mantine/core';
+import { useDebouncedValue } from '@mantine/hooks';
+import { IconAdjustments, IconCopyMinus, IconListSearch, IconSearch, IconX } from '@tabler/icons-react';
+import { useState } from 'react';
+import type { DatasetSummary, VersionSummary } from '../../core/api/overview';
+import type { Browsing } from '../../core/tables/browsing';
+import { count, plural, quoted } from '../../core/words';
+import { act } from '../backend/act';
+import { upload, useOverview } from '../backend/client';
+import { useQuery } from '../backend/use-query';
+import { DataGrid } from '../grid/DataGrid';
+import { startMissingKeys, startMultipleKeys } from '../home/starting';
+import { go, paths } from '../paths';
+import { ExportButton, MoreMenu } from '../shared/buttons';
+import { pickFiles } from '../shared/pick-files';
+import { Rename } from '../shared/Rename';
+import { Blank, Screen } from '../shared/Screen';
+import { Waiting } from '../shared/Waiting';
+import { confirm } from '../shell/confirm';
+import { FieldHeader } from './FieldHeader';
+import { FileNotes, setReading } from './FileNotes';
+import ReadingDialog from './ReadingDialog';
+import { origin, Versions } from './Versions';
+
+/** Typing and counting load every field. Past this many cells that waits to be asked for. */
+const PROFILED_CELLS = 30e6;
+
+function Browser({ name, version }: { name: string; version: VersionSummary }) {
+  const { datasets } = useOverview();
+  const [browsing, setBrowsing] = useState<Browsing>({});
+  const [typed, setTyped] = useState('');
+  const [search] = useDebouncedValue(typed, 250);
+  const [profiled, setProfiled] = useState(version.rowCount * version.fields.length <= PROFILED_CELLS);
+  const table = { dataset: name, version: version.number };
+  const described = useQuery('describeFields', profiled ? table : undefined);
+  const counted = useQuery('countCells', described.data && table);
+  const job = described.job ?? counted.job;
+  const browse = (part: Browsing) => setBrowsing({ ...browsing, ...part });
+  const { sort, filters = [] } = browsing;
+  const header = (field: string) => {
+    const at = version.fields.indexOf(field);
+    return (
+      <FieldHeader
+        field={field}
+        description={described.data?.[at]}
+        counts={counted.data?.[at]}
+        browsing={browsing}
+        browse={browse}
+      />
+    );
+  };
+  const chips = [
+    ...(sort
+      ? [
+          {
+            text: `${sort.field} ${sort.descending ? 'descending' : 'ascending'}`,
+            clear: () => browse({ sort: undefined }),
+          },
+        ]
+      : []),
+    ...filters.map((filter) => ({
+      text: `${filter.field} ${filter.text === null ? 'is empty' : `contains ${quoted(filter.text)}`}`,
+      clear: () => browse({ filters: filters.filter((other) => other !== filter) }),
+    })),
+  ];
+  return (
+    <>
+      <Group gap={8} px={24} py={10} style={{ borderBottom: '1px solid var(--line)', flex: 'none' }}>
+        <TextInput
+          w={220}
+          type="search"
+          aria-label="Search all fields"
+          placeholder="Search"
+          leftSection={<IconSearch size={14} />}
+          value={typed}
+          onChange={(event) => setTyped(event.target.value)}
+        />
+        {chips.map(({ text, clear }) => (
+          <Button
+            key={text}
+            variant="light"
+            maw={300}
+            rightSection={<IconX size={13} />}
+            aria-label={`Clear: ${text}`}
+            onClick={clear}
+          >
+            {text}
+          </Button>
+        ))}
+        {!profiled && <Button onClick={() => setProfiled(true)}>Show types and counts</Button>}
+        <div style={{ flex: 1, minWidth: 0 }}>{job && <Waiting job={job} title="Types and counts" />}</div>
+        <Button leftSection={<IconCopyMinus size={15} />} onClick={() => startMultipleKeys(name)}>
+          Delete Multiple Keys
+        </Button>
+        <Button
+          leftSection={<IconListSearch size={15} />}
+          disabled={datasets.length < 2}
+          onClick={() =>
+            startMissingKeys(
+              datasets.map((other) => other.name),
+              name,
+            )
+          }
+        >
+          Check Missing Keys
+        </Button>
+      </Group>
+      <DataGrid
+        view={{ table, ...browsing, search: search || undefined }}
+        label={`Rows of ${name}`}
+        header={{ height: 62, width: 156, render: header }}
+        footer={(rows) =>
+          rows === version.rowCount ? plural(rows, 'row') : `${count(rows)} of ${plural(version.rowCount, 'row')}`
+        }
+      />
+    </>
+  );
+}
+
+function Dataset({ dataset }: { dataset: DatasetSummary }) {
+  const { name, versions } = dataset;
+  const [shown, setShown] = useState<number>();
+  const [dialog, setDialog] = useState<'reading' | 'versions' | 'rename'>();
+  const close = () => setDialog(undefined);
+  const newest = versions.at(-1) as VersionSummary;
+  const version = versions.find(({ number }) => number === shown) ?? newest;
+  const loaded = versions.findLast((candidate) => candidate.loaded);
+
+  const replace = (files: File[]) =>
+    act('Loading the new file', async (job) =>
+      job.call('loadFiles', { loads: [{ dataset: name, uploads: await Promise.all(files.map(upload)) }] }),
+    );
+  const rename = async (to: string) => {
+    const renamed = await act('Renaming', (job) => job.call('renameDataset', { dataset: name, name: to }));
+    if (renamed) go(paths.dataset(renamed));
+  };
+  const remove = async () => {
+    if (
+      !(await confirm({
+        title: `Delete ${name}?`,
+        text: 'All its versions go for good. Past runs keep their reports.',
+        verb: 'Delete',
+      }))
+    )
+      return;
+    go('/');
+    act('Deleting', (job) => job.call('deleteDataset', { dataset: name }));
+  };
+  const actions = (
+    <>
+      {version !== newest && <Button onClick={() => setShown(undefined)}>Back to the newest</Button>}
+      {loaded && (
+        <Button leftSection={<IconAdjustments size={15} />} onClick={() => setDialog('reading')}>
+          How this file was read
+        </Button>
+      )}
+      <Button onClick={() => setDialog('versions')}>{plural(versions.length, 'version')}</Button>
+      <ExportButton label="Download" table={{ dataset: name, version: version.number }} title={name} />
+      <MoreMenu label="More for this dataset">
+        <Menu.Item onClick={() => pickFiles(replace)}>Load a new file…</Menu.Item>
+        <Menu.Item onClick={() => setDialog('rename')}>Rename…</Menu.Item>
+        <Menu.Item onClick={remove}>Delete…</Menu.Item>
+      </MoreMenu>
+    </>
+  );
+  return (
+    <Screen
+      title={name}
+      about={`${plural(version.fields.length, 'field')} · version ${version.number}, ${origin(version)}`}
+      actions={actions}
+    >
+      {version === newest && <FileNotes dataset={name} version={version} />}
+      <Browser key={version.number} name={name} version={version} />
+      {dialog === 'reading' && loaded && (
+        <ReadingDialog
+          uploads={loaded.files}
+          reading={loaded.reading}
+          onClose={close}
+          onApply={(reading) => setReading(name, reading)}
+        />
+      )}
+      {dialog === 'rename' && <Rename title="Rename the dataset" name={name} onRename={rename} onClose={close} />}
+      {dialog === 'versions' && (
+        <Versions
+          dataset={dataset}
+          onClose={close}
+          onShow={(number) => {
+            setShown(number === newest.number ? undefined : number);
+            close();
+          }}
+        />
+      )}
+    </Screen>
+  );
+}
+
+export default function DatasetScreen({ params }: { params: { code: string } }) {
+  const dataset = useOverview().datasets.find(({ name }) => paths.dataset(name) === `/datasets/${params.code}`);
+  return dataset ? (
+    <Dataset dataset={dataset} />
+  ) : (
+    <Blank title="This dataset is not in the workspace" text="It may have been renamed or deleted." />
+  );
+}

@@ -1,0 +1,78 @@
+import { Button, Group, Modal, VisuallyHidden } from '@mantine/core';
+import { IconTrash } from '@tabler/icons-react';
+import type { DatasetSummary, VersionSummary } from '../../core/api/overview';
+import { count, list } from '../../core/words';
+import { act } from '../backend/act';
+import { IconButton } from '../shared/buttons';
+import { when } from '../shared/when';
+import { confirm } from '../shell/confirm';
+
+export const origin = ({ loaded, files, run }: VersionSummary): string =>
+  loaded
+    ? `from ${list(
+        files.map(({ name }) => name),
+        3,
+      )}`
+    : `made by run ${run}`;
+
+export function Versions({
+  dataset,
+  onShow,
+  onClose,
+}: {
+  dataset: DatasetSummary;
+  onShow(version: number): void;
+  onClose(): void;
+}) {
+  const remove = async (version: number) => {
+    if (
+      await confirm({
+        title: `Delete version ${version}?`,
+        text: 'Its rows go for good, except where a run’s report still needs them.',
+        verb: 'Delete',
+      })
+    ) {
+      act('Deleting', (job) => job.call('deleteVersions', { dataset: dataset.name, versions: [version] }));
+    }
+  };
+  return (
+    <Modal opened onClose={onClose} title={`Versions of ${dataset.name}`} size="xl">
+      <table className="table">
+        <thead>
+          <tr>
+            <th>Version</th>
+            <th>When</th>
+            <th>Origin</th>
+            <th className="number">Rows</th>
+            <th>
+              <VisuallyHidden>Actions</VisuallyHidden>
+            </th>
+          </tr>
+        </thead>
+        <tbody>
+          {dataset.versions.toReversed().map((version) => (
+            <tr key={version.number}>
+              <td>{version.number}</td>
+              <td>{when(version.created)}</td>
+              <td className="wrap">{origin(version)}</td>
+              <td className="number">{count(version.rowCount)}</td>
+              <td>
+                <Group gap={4} justify="end" wrap="nowrap">
+                  <Button aria-label={`Show version ${version.number}`} onClick={() => onShow(version.number)}>
+                    Show
+                  </Button>
+                  <IconButton
+                    icon={IconTrash}
+                    label={`Delete version ${version.number}`}
+                    disabled={!version.deletable}
+                    onClick={() => remove(version.number)}
+                  />
+                </Group>
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </Modal>
+  );
+}

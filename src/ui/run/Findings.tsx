@@ -1,0 +1,122 @@
+import { Stack, Tabs, Text } from '@mantine/core';
+import { useState } from 'react';
+import type { FindingsId, View } from '../../core/api/views';
+import type { Audit, OperationAudit } from '../../core/runs/audit';
+import { count } from '../../core/words';
+import type { AuditId } from '../../core/workspace/workspace';
+import { useQuery } from '../backend/use-query';
+import { DataGrid } from '../grid/DataGrid';
+import { FirstRows } from '../grid/FirstRows';
+
+interface Props {
+  id: AuditId;
+  audit: Audit;
+  step: OperationAudit;
+  set?: number;
+  /** A preview fills its pane, and opens on all the rows. */
+  fill?: boolean;
+}
+
+interface Tab {
+  label: string;
+  rows?: number;
+  view: View;
+  empty?: string;
+}
+
+const TOP = 10;
+
+/** What an operation found or made: its top 10, all rows, keys, the result, and what changed since the run before. */
+export function Findings({ id, audit, step, set = 0, fill }: Props) {
+  const [chosen, choose] = useState<string | null>(null);
+  const found = step.anomalies[set];
+  const findings: FindingsId = { audit: id, operation: step.index, set };
+  const { data: changes } = useQuery(
+    'changes',
+    typeof id === 'number' && found && found.kind !== 'deleted' ? findings : undefined,
+  );
+  const result = audit.results.find(
+    ({ dataset }) =>
+      step.counts.rowsOut !== undefined && 'target' in step.settings && dataset === step.settings.target.trim(),
+  );
+
+  const tabs: Tab[] = [];
+  if (found?.count) {
+    const deleted = found.kind === 'deleted';
+    if (!fill) tabs.push({ label: `Top ${TOP}`, view: { findings, show: 'rows' } });
+    if (deleted) tabs.push({ label: 'By key', rows: found.keyCount, view: { findings, show: 'groups' } });
+    tabs.push({ label: deleted ? 'Deleted rows' : 'All rows', rows: found.count, view: { findings, show: 'rows' } });
+    if (!deleted)
+      tabs.push({
+        label: found.kind === 'missing' ? 'Missing keys' : 'Repeated keys',
+        rows: found.keyCount,
+        view: { findings, show: 'keys' },
+      });
+  }
+  if (result)
+    tabs.push({
+      label: 'Result',
+      rows: result.table.rowCount,
+      view: { table: { audit: id, dataset: result.dataset } },
+    });
+  if (changes && (found?.count || changes.keys.fixed)) {
+    const labels = { new: 'New', open: 'Still open', fixed: 'Fixed' } as const;
+    for (const show of ['new', 'open', 'fixed'] as const) {
+      tabs.push({
+        label: labels[show],
+        rows: changes.keys[show],
+        view: { findings, show },
+        empty: `No key is ${labels[show].toLowerCase()} since run ${changes.since}.`,
+      });
+    }
+  }
+  const tab = tabs.find(({ label }) => label === chosen) ?? tabs.find(({ rows }) => rows !== 0) ?? tabs[0];
+  if (!tab) return null;
+
+  const oneFile = (found?.table.origins.length ?? 0) <= 1;
+  const shared = {
+    view: tab.view,
+    label: tab.label,
+    keyFields: found?.keyFields,
+    hidden: oneFile ? ['Input file'] : [],
+  };
+  const gridHeight = Math.min(
+    460,
+    110 + 28 * (tab.label === 'By key' ? (found?.count ?? 0) + (tab.rows ?? 0) : (tab.rows ?? 0)),
+  );
+  return (
+    <Tabs
+      value={tab.label}
+      onChange={choose}
+      className="card"
+      keepMounted={false}
+      style={{ display: 'flex', flexDirection: 'column', flex: fill ? '1 0 260px' : undefined }}
+    >
+      <Tabs.List px={4}>
+        {tabs.map(({ label, rows }) => (
+          <Tabs.Tab key={label} value={label}>
+            {label} {rows !== undefined && <span className="muted">{count(rows)}</span>}
+          </Tabs.Tab>
+        ))}
+        {changes && tabs.some(({ empty }) => empty) && (
+          <Text span size="xs" c="dimmed" ml={4} my="auto" aria-hidden>
+            keys since run {changes.since}
+          </Text>
+        )}
+      </Tabs.List>
+      <Tabs.Panel value={tab.label} style={{ flex: 1, minHeight: 0 }}>
+        {tab.rows === undefined ? (
+          <FirstRows {...shared} rows={TOP} />
+        ) : tab.rows === 0 ? (
+          <Text c="dimmed" p="md">
+            {tab.empty ?? 'No rows.'}
+          </Text>
+        ) : (
+          <Stack gap={0} h={fill ? '100%' : gridHeight}>
+            <DataGrid {...shared} />
+          </Stack>
+        )}
+      </Tabs.Panel>
+    </Tabs>
+  );
+}

@@ -1,0 +1,192 @@
+import { Button, Code, Menu, SimpleGrid, Stack, Text } from '@mantine/core';
+import { IconArrowBackUp, IconPencil } from '@tabler/icons-react';
+import { useState } from 'react';
+import { Link } from 'wouter';
+import type { RunSummary } from '../../core/api/overview';
+import { howRead } from '../../core/reading/account';
+import { operationTitle, settingFacts } from '../../core/reports/report';
+import type { Audit } from '../../core/runs/audit';
+import { plural } from '../../core/words';
+import { act } from '../backend/act';
+import { useOverview } from '../backend/client';
+import { useQuery } from '../backend/use-query';
+import { go, paths } from '../paths';
+import { ExportButton, MoreMenu, ReportButton } from '../shared/buttons';
+import { Blank, Body, Facts, Part, Screen } from '../shared/Screen';
+import { Notice, ProblemNotice } from '../shared/Status';
+import { duration, when } from '../shared/when';
+import { confirm } from '../shell/confirm';
+import { AuditTable } from './AuditTable';
+import { Findings } from './Findings';
+import { runDtp, withAnswer } from './run-dtp';
+import { Verdict } from './Verdict';
+
+function Inputs({ audit }: { audit: Audit }) {
+  return (
+    <Part title="Inputs">
+      <SimpleGrid cols={{ base: 1, lg: 2 }} spacing={12}>
+        {audit.inputs.map(({ dataset, version, rowCount, files }) => (
+          <Stack key={dataset} className="card" p={12} gap={8}>
+            <Text className="wrap">
+              <Link href={paths.dataset(dataset)}>{dataset}</Link>{' '}
+              <span className="muted">
+                version {version}, {plural(rowCount, 'row')}
+              </span>
+            </Text>
+            {files.map((file) => (
+              <Text key={file.name} size="xs" c="dimmed" className="wrap">
+                {file.name}: {howRead(file)}. {file.notes.join(' ')}
+                <br />
+                SHA-256 {file.sha256}
+              </Text>
+            ))}
+          </Stack>
+        ))}
+      </SimpleGrid>
+    </Part>
+  );
+}
+
+function Details({ run, audit }: { run: RunSummary; audit: Audit }) {
+  const saved = useOverview().dtps.find(({ id }) => id === run.dtpId);
+  const [chosen, choose] = useState<number>();
+  const steps = audit.operations;
+  const decisive =
+    steps.find(({ status }) => status === audit.status && status !== 'success') ??
+    steps.find(({ anomalies }) => anomalies.some(({ count }) => count)) ??
+    steps.at(-1);
+  const step = steps.find(({ index }) => index === chosen) ?? decisive;
+  if (!step) return null;
+  const table = (
+    <Part title="Audit">
+      <AuditTable steps={steps} current={step} onChoose={choose} />
+    </Part>
+  );
+  const alone = steps.length === 1;
+  const findings = (step.anomalies.length ? step.anomalies : [undefined]).map((found, set) => (
+    <Stack key={`${step.index} ${set}`} gap={6} display={step.anomalies.length > 1 ? undefined : 'contents'}>
+      {step.anomalies.length > 1 && !!found?.count && (
+        <Text fw={500}>
+          {found.keyFields.join(', ')} in {found.source}
+        </Text>
+      )}
+      <Findings id={run.number} audit={audit} step={step} set={set} />
+    </Stack>
+  ));
+  return (
+    <>
+      <Verdict
+        large
+        status={audit.status}
+        messages={[audit.verdict, ...(alone ? step.messages.slice(1) : [])]}
+        problem={decisive?.problem}
+        onAnswer={
+          saved &&
+          ((question, format) =>
+            runDtp(saved.id, audit.parameters, (job) =>
+              job.call('saveDtp', { id: saved.id, dtp: withAnswer(saved.dtp, question, format) }),
+            ))
+        }
+      />
+      {run.undone && <Notice status="info">This run was undone: every dataset is as it was before it.</Notice>}
+      {alone ? findings : table}
+      {alone ? (
+        table
+      ) : (
+        <Part title={operationTitle(step)} hint={step.messages.join(' ')}>
+          {findings}
+        </Part>
+      )}
+      <Part title="Settings" hint={alone ? undefined : operationTitle(step)}>
+        <Facts
+          facts={[
+            ...settingFacts(step.settings),
+            ...Object.entries(audit.parameters).map(([name, value]): [string, string] => [`Parameter ${name}`, value]),
+          ]}
+        />
+        {step.sql.length > 0 && (
+          <details>
+            <summary className="muted">SQL that was run</summary>
+            <Code block mt={8} style={{ whiteSpace: 'pre-wrap', overflowWrap: 'anywhere' }}>
+              {step.sql.join(';\n\n')}
+            </Code>
+          </details>
+        )}
+      </Part>
+      {audit.inputs.length > 0 && <Inputs audit={audit} />}
+    </>
+  );
+}
+
+function Run({ run }: { run: RunSummary }) {
+  const { dtps, undoable } = useOverview();
+  const { data: audit, problem } = useQuery('audit', { audit: run.number });
+  const results = audit?.results ?? [];
+  const remove = async () => {
+    if (
+      !(await confirm({
+        title: `Delete run ${run.number}?`,
+        text: 'Its audit and report go for good. No dataset changes.',
+        verb: 'Delete',
+      }))
+    )
+      return;
+    go('/runs');
+    act('Deleting', (job) => job.call('deleteRuns', { runs: [run.number] }));
+  };
+  const resultButtons = results.map(({ dataset }) => (
+    <ExportButton
+      key={dataset}
+      label={results.length > 1 ? `Download ${dataset}` : 'Download result'}
+      table={{ audit: run.number, dataset }}
+      title={dataset}
+      primary={results.length === 1 && run.status === 'success'}
+    />
+  ));
+  const actions = (
+    <>
+      {undoable === run.number && (
+        <Button
+          leftSection={<IconArrowBackUp size={15} />}
+          onClick={() => act('Undoing', (job) => job.call('undo', { run: run.number }))}
+        >
+          Undo
+        </Button>
+      )}
+      {dtps.some(({ id }) => id === run.dtpId) && (
+        <Button leftSection={<IconPencil size={15} />} onClick={() => go(paths.dtp(run.dtpId))}>
+          Edit DTP
+        </Button>
+      )}
+      {(run.status === 'success' || run.status === 'warning' || run.hasReport) && (
+        <ReportButton run={run.number} hasRows={run.hasReport} primary={run.status === 'warning'} />
+      )}
+      {results.length === 1 && resultButtons}
+      <MoreMenu label="More for this run">
+        <Menu.Item onClick={remove}>Delete…</Menu.Item>
+      </MoreMenu>
+    </>
+  );
+  return (
+    <Screen
+      title={run.dtp}
+      about={`Run ${run.number} · ${when(run.started)}${audit ? ` · ${duration(audit.milliseconds)}` : ''}`}
+      actions={actions}
+    >
+      <Body>
+        {problem && <ProblemNotice problem={problem} />}
+        {audit && <Details run={run} audit={audit} />}
+        {results.length > 1 && (
+          <Part title="Results" hint="The datasets as this run left them.">
+            <div style={{ display: 'flex', flexWrap: 'wrap', gap: 8 }}>{resultButtons}</div>
+          </Part>
+        )}
+      </Body>
+    </Screen>
+  );
+}
+
+export default function RunScreen({ params }: { params: { number: string } }) {
+  const run = useOverview().runs.find(({ number }) => number === Number(params.number));
+  return run ? <Run run={run} /> : <Blank title="This run is not in the workspace" text="It may have been deleted." />;
+}

@@ -1,0 +1,115 @@
+import { Button, Group, NumberInput, Text } from '@mantine/core';
+import { IconDownload, IconUpload } from '@tabler/icons-react';
+import { useState } from 'react';
+import type { Storage } from '../../core/store';
+import { bytesText, count, plural } from '../../core/words';
+import { act } from '../backend/act';
+import { upload, useOverview } from '../backend/client';
+import { useQuery } from '../backend/use-query';
+import { download } from '../shared/buttons';
+import { pickFiles } from '../shared/pick-files';
+import { Body, Facts, Part, Screen } from '../shared/Screen';
+import { confirm } from '../shell/confirm';
+
+function whereKept({ kind, persistent }: Storage): string {
+  if (kind === 'folder') return 'In the folder that “tieout serve” was given.';
+  if (kind === 'memory') return 'Nowhere: this window allows no storage. Export the workspace before you close it.';
+  return persistent
+    ? 'In this browser, which has promised to keep it. Clearing the site’s data still deletes it.'
+    : 'In this browser, which may clear it if the disk runs low. Export a copy of what matters.';
+}
+
+export default function WorkspaceScreen() {
+  const overview = useOverview();
+  const { datasets, dtps, runs } = overview;
+  const versions = datasets.flatMap((dataset) => dataset.versions);
+  const { data: storage, retry } = useQuery(
+    'storage',
+    {},
+    { version: `${versions.length} ${runs.length}`, keep: true },
+  );
+  const [keepRuns, setKeepRuns] = useState(12);
+  const spare = versions.filter(({ deletable }) => deletable).length;
+  const old = [...Map.groupBy(runs, ({ dtpId }) => dtpId).values()].reduce(
+    (sum, own) => sum + Math.max(0, own.length - keepRuns),
+    0,
+  );
+
+  const cleanUp = async () => {
+    const text = `${plural(spare, 'old version')} and ${plural(old, 'run')} go for good, and earlier runs can no longer be undone.`;
+    if (await confirm({ title: 'Delete old versions and runs?', text, verb: 'Delete' }))
+      act('Deleting', (job) => job.call('cleanUp', { keepRuns }));
+  };
+  const restore = async ([file]: File[]) => {
+    const text = `Everything here now (${plural(datasets.length, 'dataset')}, ${plural(dtps.length, 'DTP')}, ${plural(runs.length, 'run')}) is replaced by ${file?.name}.`;
+    const empty = datasets.length + dtps.length + runs.length === 0;
+    if (file && (empty || (await confirm({ title: 'Replace this workspace?', text, verb: 'Replace' })))) {
+      act('Importing the workspace', async (job) => job.call('importWorkspace', await upload(file)));
+    }
+  };
+  return (
+    <Screen title="Workspace">
+      <Body width={760}>
+        <Part
+          title="Storage"
+          actions={
+            storage?.persistent === false && (
+              <Button onClick={() => navigator.storage.persist().then(retry)}>Ask the browser to keep it</Button>
+            )
+          }
+        >
+          <Facts
+            facts={[
+              ['Kept', storage && whereKept(storage)],
+              ['Space used', storage && bytesText(storage.usedBytes)],
+              ['Datasets', `${count(datasets.length)}, in ${plural(versions.length, 'version')}`],
+              ['DTPs', count(dtps.length)],
+              ['Runs', count(runs.length)],
+            ]}
+          />
+        </Part>
+        <Part
+          title="Free some space"
+          hint="Each dataset’s newest version stays, and so does any that a DTP starts from."
+        >
+          <Group align="end" gap={8}>
+            <NumberInput
+              size="xs"
+              w={170}
+              label="Runs to keep for each DTP"
+              min={0}
+              allowDecimal={false}
+              allowNegative={false}
+              hideControls
+              value={keepRuns}
+              onChange={(value) => setKeepRuns(Number(value))}
+            />
+            <Button disabled={spare + old === 0} onClick={cleanUp}>
+              Delete {plural(spare, 'old version')} and {plural(old, 'run')}…
+            </Button>
+          </Group>
+        </Part>
+        <Part title="Back up or move">
+          <Text c="dimmed">
+            One archive holds every dataset, DTP, run and report, with the original files. Treat it as you would the
+            data.
+          </Text>
+          <Group gap={8}>
+            <Button
+              leftSection={<IconDownload size={15} />}
+              onClick={() => download((job) => job.call('exportWorkspace', {}))}
+            >
+              Export workspace
+            </Button>
+            <Button
+              leftSection={<IconUpload size={15} />}
+              onClick={() => pickFiles(restore, { accept: '.zip', multiple: false })}
+            >
+              Import workspace…
+            </Button>
+          </Group>
+        </Part>
+      </Body>
+    </Screen>
+  );
+}

@@ -1,0 +1,187 @@
+import { type IDBPDatabase, openDB } from 'idb';
+import { Refusal } from '../core/problem';
+import { type Bytes, chunks, type FileId, type FileWriter, newId, type Storage, type Store } from '../core/store';
+
+/** `crypto.subtle` is several times faster than any library, but needs the whole file in memory. */
+const WHOLE_DIGEST_BYTES = 256 << 20;
+const BLOB_PART_BYTES = 8 << 20;
+
+interface Disk {
+  database: IDBPDatabase;
+  folder: FileSystemDirectoryHandle;
+}
+
+const takenOver = () =>
+  new Refusal('storage', 'Another tab has taken over this workspace, so nothing was changed here.');
+
+/** The manifest in IndexedDB and files in the origin's private file system. Scratch files are Blobs, which browsers page to disk. */
+export class BrowserStore implements Store {
+  private readonly scratch = new Map<FileId, Blob>();
+  private readonly opened = new Map<FileId, Blob>();
+  private kept: ReadonlySet<FileId> = new Set();
+
+  private constructor(
+    private readonly owner: string,
+    private readonly disk: Disk | undefined,
+    private manifest: string | undefined,
+  ) {}
+
+  /** Makes this tab the only one whose commits count. Where the browser allows no storage, everything stays in memory. */
+  static async claim(): Promise<BrowserStore> {
+    const owner = newId();
+    let disk: Disk;
+    try {
+      const folder = await (await navigator.storage.getDirectory()).getDirectoryHandle('tieout-files', {
+        create: true,
+      });
+      disk = {
+        folder,
+        database: await openDB('tieout', 1, { upgrade: (database) => database.createObjectStore('workspace') }),
+      };
+    } catch (error) {
+      // A full disk must not pass for an empty workspace.
+      if (error instanceof Error && /Quota|Version/.test(error.name)) throw error;
+      return new BrowserStore(owner, undefined, undefined);
+    }
+    // On a full disk the claim fails and this tab can only read, which is enough to export.
+    await disk.database.put('workspace', owner, 'owner').catch(() => {});
+    return new BrowserStore(owner, disk, await disk.database.get('workspace', 'manifest'));
+  }
+
+  adopt(content: Blob, id = newId()): FileId {
+    this.scratch.set(id, content);
+    return id;
+  }
+
+  async blob(file: FileId): Promise<Blob> {
+    const known = this.scratch.get(file) ?? this.opened.get(file);
+    if (known) return known;
+    const stored = await this.disk?.folder.getFileHandle(file).then(
+      (handle) => handle.getFile(),
+      () => undefined,
+    );
+    if (!stored)
+      throw new Refusal('storage', 'One of the workspace’s files is gone. It may have been deleted in the meantime.', {
+        detail: file,
+      });
+    this.opened.set(file, stored);
+    return stored;
+  }
+
+  async open(file: FileId): Promise<Bytes> {
+    const read = async (start: number, end: number) => {
+      const part = await (await this.blob(file))
+        .slice(start, end)
+        .arrayBuffer()
+        .catch((error) => {
+          throw new Refusal(
+            'file',
+            'The file could not be read. It may be a folder, or have been changed or moved since it was dropped.',
+            { detail: String(error) },
+          );
+        });
+      return new Uint8Array(part);
+    };
+    return { size: (await this.blob(file)).size, read };
+  }
+
+  create(id?: FileId): FileWriter {
+    const blobs: Blob[] = [];
+    let [pending, size] = [[] as Uint8Array[], 0];
+    const drain = () => {
+      blobs.push(new Blob(pending as BlobPart[]));
+      [pending, size] = [[], 0];
+    };
+    return {
+      async write(bytes) {
+        pending.push(bytes);
+        size += bytes.length;
+        if (size >= BLOB_PART_BYTES) drain();
+      },
+      close: async () => {
+        drain();
+        return this.adopt(blobs.length === 1 ? (blobs[0] as Blob) : new Blob(blobs), id);
+      },
+    };
+  }
+
+  async sha256(file: FileId): Promise<string> {
+    const bytes = await this.open(file);
+    if (bytes.size <= WHOLE_DIGEST_BYTES && crypto.subtle) {
+      const digest = await crypto.subtle.digest('SHA-256', (await bytes.read(0, bytes.size)) as BufferSource);
+      return Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, '0')).join('');
+    }
+    const hash = await (await import('hash-wasm')).createSHA256();
+    for await (const chunk of chunks(bytes)) hash.update(chunk);
+    return hash.digest();
+  }
+
+  async load(): Promise<string | undefined> {
+    return this.manifest;
+  }
+
+  exclusive<T>(work: () => Promise<T>): Promise<T> {
+    return work();
+  }
+
+  async commit(manifest: string, files: ReadonlySet<FileId>): Promise<void> {
+    if (this.disk) {
+      const { database, folder } = this.disk;
+      const fresh = [...files].filter((file) => this.scratch.has(file));
+      try {
+        const writes = await Promise.allSettled(fresh.map((file) => this.write(folder, file)));
+        for (const write of writes) if (write.status === 'rejected') throw write.reason;
+        const transaction = database.transaction('workspace', 'readwrite', { durability: 'strict' });
+        if ((await transaction.store.get('owner')) !== this.owner) throw takenOver();
+        await Promise.all([transaction.store.put(manifest, 'manifest'), transaction.done]);
+      } catch (error) {
+        for (const file of fresh) await folder.removeEntry(file).catch(() => {});
+        throw error;
+      }
+      for (const file of fresh) this.scratch.delete(file);
+      await this.sweep(this.disk, files).catch(() => {});
+    }
+    [this.manifest, this.kept] = [manifest, files];
+  }
+
+  async release(live: ReadonlySet<FileId>): Promise<void> {
+    for (const file of this.scratch.keys()) if (!live.has(file) && !this.kept.has(file)) this.scratch.delete(file);
+  }
+
+  async storage(): Promise<Storage> {
+    if (!this.disk)
+      return { kind: 'memory', usedBytes: [...this.scratch.values()].reduce((sum, { size }) => sum + size, 0) };
+    let usedBytes = this.manifest?.length ?? 0;
+    for await (const name of this.disk.folder.keys())
+      usedBytes += await this.blob(name).then(
+        ({ size }) => size,
+        () => 0,
+      );
+    return { kind: 'browser', usedBytes, persistent: await navigator.storage.persisted() };
+  }
+
+  private async write(folder: FileSystemDirectoryHandle, file: FileId): Promise<void> {
+    this.opened.delete(file);
+    const handle = await (await folder.getFileHandle(file, { create: true })).createSyncAccessHandle();
+    try {
+      for await (const chunk of chunks(await this.open(file), 16 << 20)) {
+        if (handle.write(chunk) !== chunk.length)
+          throw new DOMException('The file was cut short.', 'QuotaExceededError');
+      }
+      handle.flush();
+    } finally {
+      handle.close();
+    }
+  }
+
+  /** Lists first and checks the owner second, so no file of a tab that takes over can be on the list. */
+  private async sweep({ database, folder }: Disk, files: ReadonlySet<FileId>): Promise<void> {
+    const spare: string[] = [];
+    for await (const name of folder.keys()) if (!files.has(name)) spare.push(name);
+    if (spare.length === 0 || (await database.get('workspace', 'owner')) !== this.owner) return;
+    for (const name of spare) {
+      this.opened.delete(name);
+      await folder.removeEntry(name);
+    }
+  }
+}

@@ -1,0 +1,84 @@
+import { AsyncDuckDB, type AsyncDuckDBConnection, DuckDBDataProtocol, VoidLogger } from '@duckdb/duckdb-wasm';
+import workerUrl from '@duckdb/duckdb-wasm/dist/duckdb-browser-eh.worker.js?url';
+import wasmUrl from '@duckdb/duckdb-wasm/dist/duckdb-eh.wasm?url';
+import type { RecordBatch } from 'apache-arrow';
+import { confine, ENGINE_SETTINGS, type Engine, EngineError, joinIntegers, type Value } from '../core/engine';
+import type { Job } from '../core/job';
+import { errorText } from '../core/problem';
+import { literal } from '../core/sql/quoting';
+import type { FileId } from '../core/store';
+
+const FOLDER = 'bodies/';
+/** Past 2 GB of addresses, reads from a file handle have come back empty with no error. */
+const MEMORY_LIMIT = '1700MB';
+
+async function start(): Promise<{ database: AsyncDuckDB; connection: AsyncDuckDBConnection }> {
+  const worker = new Worker(workerUrl);
+  const database = new AsyncDuckDB(new VoidLogger(), worker);
+  // The library never settles its promise when the worker itself fails.
+  const failed = new Promise<never>((_, reject) =>
+    worker.addEventListener('error', () => reject(new Error('The engine could not be started.'))),
+  );
+  await Promise.race([database.instantiate(new URL(wasmUrl, self.location.href).href), failed]);
+  const connection = await database.connect();
+  for (const sql of [...ENGINE_SETTINGS, `SET memory_limit = '${MEMORY_LIMIT}'`, ...confine([literal(FOLDER)])])
+    await connection.query(sql);
+  return { database, connection };
+}
+
+/** DuckDB-WASM in a worker of its own, started at once so that it is ready by the first drop. */
+export class WasmEngine implements Engine {
+  readonly cacheBytes = 1.2e9;
+  private started = start();
+
+  constructor(private readonly blobOf: (file: FileId) => Promise<Blob>) {}
+
+  async *batches(sql: string, job: Job): AsyncGenerator<Value[][]> {
+    for await (const batch of this.execute(sql, job)) {
+      const columns = batch.schema.fields.map((_, at) => [...(batch.getChildAt(at) ?? [])]);
+      yield Array.from({ length: batch.numRows }, (_, row) =>
+        columns.map((column) => (typeof column[row] === 'bigint' ? Number(column[row]) : column[row])),
+      );
+    }
+  }
+
+  async integers(sql: string, job: Job): Promise<Int32Array[]> {
+    const columns: Int32Array[][] = [];
+    for await (const batch of this.execute(sql, job)) {
+      for (let at = 0; at < batch.numCols; at++)
+        columns[at] = (columns[at] ?? []).concat([batch.getChildAt(at)?.toArray() ?? new Int32Array()]);
+    }
+    return columns.map(joinIntegers);
+  }
+
+  async withFile<T>(file: FileId, work: (path: string) => Promise<T>): Promise<T> {
+    const { database } = await this.started;
+    const path = FOLDER + file;
+    await database.registerFileHandle(path, await this.blobOf(file), DuckDBDataProtocol.BROWSER_FILEREADER, true);
+    return work(path).finally(() => database.dropFile(path).catch(() => {}));
+  }
+
+  async restart(): Promise<void> {
+    await (await this.started).database.terminate();
+    this.started = start();
+  }
+
+  /** Yields at least one batch, which may be empty. Only `send` can be cancelled. */
+  private async *execute(sql: string, job: Job): AsyncGenerator<RecordBatch> {
+    const { connection } = await this.started;
+    job.signal.throwIfAborted();
+    const cancel = () => void connection.cancelSent();
+    job.signal.addEventListener('abort', cancel);
+    try {
+      for await (const batch of await connection.send(sql)) {
+        job.signal.throwIfAborted();
+        yield batch;
+      }
+    } catch (error) {
+      job.signal.throwIfAborted();
+      throw new EngineError(errorText(error));
+    } finally {
+      job.signal.removeEventListener('abort', cancel);
+    }
+  }
+}

@@ -1,0 +1,58 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { nameInFormula } from '../src/core/sql/formula';
+import { keptRows, missingRows, SEED, tables, texts } from './reference';
+import { csv, tieout } from './support';
+
+const { missing, dedupe } = tieout();
+const options = { reading: { header: true, separator: ',' } };
+
+test('Check Missing Keys agrees with nested loops', () =>
+  fc.assert(
+    fc.asyncProperty(tables, async ({ names, target, source, key }) => {
+      const result = await missing(
+        csv([names, ...texts(target)]),
+        csv([names, ...texts(source)]),
+        key.map((at) => names[at]),
+        {},
+        options,
+      );
+      const expected = missingRows(target, source, key);
+      expect(result.found, result.text).toEqual(texts(expected));
+      expect(result.counts.missingKeys).toBe(
+        new Set(expected.map((row) => JSON.stringify(key.map((at) => row[at].value)))).size,
+      );
+    }),
+    { seed: SEED, numRuns: 100 },
+  ));
+
+test('Delete Multiple Keys agrees with sorting each key’s rows', () =>
+  fc.assert(
+    fc.asyncProperty(
+      tables,
+      fc.array(fc.tuple(fc.nat(), fc.boolean()), { maxLength: 2 }),
+      fc.boolean(),
+      async ({ names, target, key }, terms, allFields) => {
+        const order = terms.map(([n, descending]) => [n % names.length, descending]);
+        const sort = order
+          .map(([at, descending]) => `${nameInFormula(names[at])} ${descending ? 'desc' : ''}`)
+          .join(', ');
+        const result = await dedupe(
+          csv([names, ...texts(target)]),
+          allFields ? [] : key.map((at) => names[at]),
+          sort,
+          {},
+          options,
+        );
+        const every = names.map((_, at) => at);
+        const expected = keptRows(
+          target,
+          allFields ? every : key,
+          order.length ? order : every.map((at) => [at, false]),
+        );
+        expect(result.kept, result.text).toEqual(texts(expected));
+        expect(result.found).toEqual(texts(target.filter((row) => !expected.includes(row))));
+      },
+    ),
+    { seed: SEED, numRuns: 100 },
+  ));
