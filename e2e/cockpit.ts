@@ -70,7 +70,7 @@ export function drive(page, testInfo) {
       ]);
       const path = testInfo.outputPath('downloads', download.suggestedFilename());
       await download.saveAs(path);
-      return { name: download.suggestedFilename(), path, text: readFileSync(path, 'utf8') };
+      return { name: download.suggestedFilename(), path, bytes: readFileSync(path), text: readFileSync(path, 'utf8') };
     },
 
     /** Expects a table or grid to show these rows, each as its cells joined by `|`. */

@@ -9,7 +9,7 @@ test('the grid sorts, filters, searches, copies and reaches its last row', async
   await context.grantPermissions(['clipboard-read', 'clipboard-write']);
   await cockpit.drop({ 'Rechnungen 100% ä.csv': invoices(300_000) });
   await cockpit.link('Rechnungen');
-  await expect(page.getByRole('columnheader', { name: /Status.*2 distinct, 0 empty/s })).toBeVisible();
+  await expect(page.getByRole('columnheader', { name: /Status.*0 empty.*2 distinct/s })).toBeVisible();
   await cockpit.look('dataset');
 
   const grid = page.getByRole('grid');
@@ -104,7 +104,7 @@ test('bad files name their cause and change nothing', async ({ cockpit }) => {
   const { page } = cockpit;
   await cockpit.drop({
     'empty.csv': '',
-    'noise.csv': Buffer.from(Array.from({ length: 999 }, (_, n) => (n * n) % 256)),
+    'noise.csv': Buffer.from(Array.from({ length: 999 }, (_, n) => (n * n * 31 + n) % 256)),
     'quote.csv': 'id,item\n1,"Big" box\n',
   });
   await expect(page.getByRole('alert')).toHaveText([

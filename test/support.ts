@@ -1,7 +1,10 @@
-import { readFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import * as XLSX from '@e965/xlsx';
-import { afterAll } from 'vitest';
+import { afterAll, onTestFinished } from 'vitest';
 import { Session } from '../src/node/session';
 
 /** Text in which each character stands for one byte. */
@@ -39,7 +42,7 @@ export function tieout(options = {}) {
   return helpers(session);
 }
 
-export function helpers(session) {
+function helpers(session) {
   const call = (method, request = {}) => session.call(method, request);
 
   /** Content is text, bytes, `{ name, content }`, or a list of those. */
@@ -112,4 +115,33 @@ export function helpers(session) {
   const dataset = async (name) => cellsOf(await page({ table: { dataset: name } }));
 
   return { session, call, uploads, page, read, run, missing, dedupe, download, dataset };
+}
+
+/** Like `tieout`, but for one test. */
+export function fresh(options = {}) {
+  const session = new Session(options);
+  onTestFinished(() => session.close());
+  return helpers(session);
+}
+
+/** A folder that lasts for one test. Returns how to name a file in it, written if content is given. */
+export function scratchFolder() {
+  const folder = mkdtempSync(join(tmpdir(), 'tieout-test-'));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  return (name, content = undefined) => {
+    if (content !== undefined) writeFileSync(join(folder, name), content);
+    return join(folder, name);
+  };
+}
+
+export const BIN = 'dist/cli/tieout.js';
+
+/** The built `tieout`, with its output parsed if it was asked for as JSON. */
+export function cli(args, env = {}) {
+  const result = spawnSync(process.execPath, [BIN, ...args], {
+    encoding: 'utf8',
+    env: { ...process.env, ...env },
+    maxBuffer: 1e8,
+  });
+  return { ...result, json: args.includes('--json') ? JSON.parse(result.stdout) : undefined };
 }

@@ -14,6 +14,8 @@ export interface Engine {
   integers(sql: string, job: Job): Promise<Int32Array[]>;
   /** Lets `read_csv` read one file for the length of `work`. */
   withFile<T>(file: FileId, work: (path: string) => Promise<T>): Promise<T>;
+  /** Waits for a cancelled query to stop. Resolves to a number that changes whenever the database is started anew. */
+  ready(): Promise<number>;
   /** Drops everything, by starting a new database. */
   restart(): Promise<void>;
   /** Loaded fields are dropped between jobs once they take more than this. */

@@ -28,6 +28,8 @@ export interface Problem {
   message: string;
   place?: Place;
   question?: Question;
+  /** The fields of `place.dataset` whose repeats Delete Multiple Keys would remove. */
+  repeatedKey?: string[];
   /** Technical cause, never the headline. */
   detail?: string;
 }

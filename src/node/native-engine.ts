@@ -10,6 +10,7 @@ import type { FolderStore } from './folder-store';
 /** Native DuckDB, started on first use. It can read its store's scratch folder and nothing else. */
 export class NativeEngine implements Engine {
   readonly cacheBytes = 4e9;
+  private restarts = 0;
   private started?: Promise<{ instance: DuckDBInstance; connection: DuckDBConnection }>;
 
   constructor(
@@ -40,7 +41,12 @@ export class NativeEngine implements Engine {
     return work(await this.store.expose(file));
   }
 
+  async ready(): Promise<number> {
+    return this.restarts;
+  }
+
   async restart(): Promise<void> {
+    this.restarts++;
     const started = await this.started?.catch(() => undefined);
     this.started = undefined;
     started?.connection.closeSync();

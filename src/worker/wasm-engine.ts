@@ -11,6 +11,8 @@ import type { FileId } from '../core/store';
 const FOLDER = 'bodies/';
 /** Past 2 GB of addresses, reads from a file handle have come back empty with no error. */
 const MEMORY_LIMIT = '1700MB';
+/** A join on conditions alone can go for minutes without looking for a cancel. Its engine is then replaced. */
+const STOP_MS = 1500;
 
 async function start(): Promise<{ database: AsyncDuckDB; connection: AsyncDuckDBConnection }> {
   const worker = new Worker(workerUrl);
@@ -30,6 +32,8 @@ async function start(): Promise<{ database: AsyncDuckDB; connection: AsyncDuckDB
 export class WasmEngine implements Engine {
   readonly cacheBytes = 1.2e9;
   private started = start();
+  private stopping?: Promise<void>;
+  private restarts = 0;
 
   constructor(private readonly blobOf: (file: FileId) => Promise<Blob>) {}
 
@@ -55,22 +59,39 @@ export class WasmEngine implements Engine {
     const { database } = await this.started;
     const path = FOLDER + file;
     await database.registerFileHandle(path, await this.blobOf(file), DuckDBDataProtocol.BROWSER_FILEREADER, true);
-    return work(path).finally(() => database.dropFile(path).catch(() => {}));
+    return work(path).finally(() => void database.dropFile(path).catch(() => {}));
+  }
+
+  async ready(): Promise<number> {
+    await this.stopping;
+    return this.restarts;
   }
 
   async restart(): Promise<void> {
     await (await this.started).database.terminate();
     this.started = start();
+    this.restarts++;
   }
 
   /** Yields at least one batch, which may be empty. Only `send` can be cancelled. */
   private async *execute(sql: string, job: Job): AsyncGenerator<RecordBatch> {
     const { connection } = await this.started;
     job.signal.throwIfAborted();
-    const cancel = () => void connection.cancelSent();
+    const sent = connection.send(sql);
+    let cancel = () => {};
+    const cancelled = new Promise<never>((_, reject) => {
+      cancel = () => reject(job.signal.reason);
+    });
+    cancelled.catch(() => {
+      connection.cancelSent().catch(() => {});
+      const stuck = new Promise((resolve) => setTimeout(resolve, STOP_MS, 'stuck'));
+      this.stopping = Promise.race([sent.catch(() => {}), stuck]).then((how) =>
+        how === 'stuck' ? this.restart() : undefined,
+      );
+    });
     job.signal.addEventListener('abort', cancel);
     try {
-      for await (const batch of await connection.send(sql)) {
+      for await (const batch of await Promise.race([sent, cancelled])) {
         job.signal.throwIfAborted();
         yield batch;
       }

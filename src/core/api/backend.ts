@@ -9,6 +9,7 @@ import { type AuditId, Workspace } from '../workspace/workspace';
 import { datasetCalls, offer } from './dataset-calls';
 import { dtpCalls } from './dtp-calls';
 import { overviewOf } from './overview';
+import { referenceCalls } from './reference-calls';
 import { runCalls } from './run-calls';
 import { needsEngine, openView, type View } from './views';
 
@@ -17,6 +18,7 @@ const queued = {
   ...datasetCalls,
   ...dtpCalls,
   ...runCalls,
+  ...referenceCalls,
 
   exportWorkspace: (workspace: Workspace, _: object, job: Job) =>
     workspace.store.exclusive(async () => {
@@ -115,7 +117,6 @@ export class Backend {
       job.signal.throwIfAborted();
       job.report({ label: 'Working' });
       try {
-        await loader.trim(job);
         return await work();
       } catch (error) {
         throw await loader.recover(error);

@@ -3,6 +3,8 @@ import type { Job } from '../job';
 import { Refusal } from '../problem';
 import type { Upload } from '../reading/read-file';
 import type { Reading } from '../reading/settings';
+import { renameInLedger } from '../references/ledger';
+import { refuseIfLog } from '../references/log-name';
 import { type Download, dataSheet, type ExportFormat, writeExport } from '../reports/download';
 import { fieldNames } from '../tables/table';
 import { deleteVersions } from '../workspace/clean-up';
@@ -72,12 +74,14 @@ export const datasetCalls = {
   renameDataset: (workspace: Workspace, { dataset, name }: { dataset: string; name: string }, job: Job) =>
     workspace.change(job, (draft) => {
       const renamed = requireDataset(draft, dataset);
+      refuseIfLog(dataset);
       if (!name.trim()) throw new Refusal('settings', 'A dataset needs a name.');
       renamed.name = freeDatasetName(
         { ...draft, datasets: draft.datasets.filter((other) => other !== renamed) },
         name.trim(),
       );
       for (const saved of draft.dtps) saved.dtp = withDatasetRenamed(saved.dtp, dataset, renamed.name);
+      renameInLedger(draft.ledger, dataset, renamed.name);
       return renamed.name;
     }),
 

@@ -1,6 +1,6 @@
 import type { Account } from '../reading/account';
 import type { Reading } from '../reading/settings';
-import { fieldNames, userFields } from '../tables/table';
+import { fieldNames } from '../tables/table';
 import { spareVersions } from '../workspace/clean-up';
 import type { Manifest, Run, SavedDtp, Version } from '../workspace/manifest';
 import { undoableRun } from '../workspace/running';
@@ -8,7 +8,7 @@ import { undoableRun } from '../workspace/running';
 export interface VersionSummary extends Pick<Version, 'number' | 'created' | 'loaded' | 'run' | 'descendsFrom'> {
   rowCount: number;
   fields: string[];
-  userFields: string[];
+  ownsKeys: boolean;
   files: Account[];
   reading: Reading;
   deletable: boolean;
@@ -36,7 +36,7 @@ export function overviewOf(manifest: Manifest): Overview {
       ...version,
       rowCount: table.rowCount,
       fields: fieldNames(table),
-      userFields: userFields(table).map(({ name }) => name),
+      ownsKeys: !!table.ownedKeys,
       deletable: spare.includes(version.number),
     }));
     return { name: dataset.name, versions };

@@ -1,5 +1,6 @@
 import type { Job } from '../job';
 import { Refusal } from '../problem';
+import { relationKeys } from '../references/relations';
 import { anomalySheet, groupSheet, keySheet, type Sheet } from '../reports/findings';
 import { countDistinct, readRowList } from '../runs/anomalies';
 import type { Audit } from '../runs/audit';
@@ -9,7 +10,7 @@ import { type Browsing, browse, isBrowsing } from '../tables/browsing';
 import { keptRows, readRows } from '../tables/rows';
 import { markField, only, shownFields, type Table } from '../tables/table';
 import type { Content } from '../workspace/loading';
-import { requireRun, requireVersion } from '../workspace/manifest';
+import { type Manifest, requireRun, requireVersion } from '../workspace/manifest';
 import type { AuditId, Workspace } from '../workspace/workspace';
 
 /** A dataset's version, files read but not yet saved, or a dataset as a run left it. */
@@ -24,7 +25,9 @@ export interface FindingsId {
 
 /** Anything that a grid can show. */
 export type View =
-  ({ table: TableId } & Browsing) | { findings: FindingsId; show: 'rows' | 'keys' | 'groups' | Change };
+  | { relation: number }
+  | ({ table: TableId } & Browsing)
+  | { findings: FindingsId; show: 'rows' | 'keys' | 'groups' | Change };
 
 export async function tableOf(workspace: Workspace, id: TableId): Promise<Table> {
   if ('draft' in id) return workspace.recall<Content>(id.draft).table;
@@ -83,10 +86,21 @@ function tableSheet(files: Files, table: Table, numbers: Int32Array | undefined)
   };
 }
 
-export const needsEngine = (view: View): boolean => 'table' in view && isBrowsing(view);
+export const newestTables =
+  ({ datasets }: Manifest) =>
+  (name: string) =>
+    datasets.find((dataset) => dataset.name === name)?.versions.at(-1)?.table;
+
+export const needsEngine = (view: View): boolean => 'relation' in view || ('table' in view && isBrowsing(view));
 
 export async function openView(workspace: Workspace, view: View, job: Job): Promise<Sheet> {
   const files = workspace.store;
+  if ('relation' in view) {
+    const manifest = await workspace.manifest();
+    const relation = manifest.ledger.relations.find(({ number }) => number === view.relation);
+    if (!relation) throw new Refusal('settings', `There is no relation ${view.relation}.`);
+    return (await relationKeys(workspace.services, newestTables(manifest), relation, job)).sheet;
+  }
   if ('table' in view) {
     const table = await tableOf(workspace, view.table);
     if (isBrowsing(view))

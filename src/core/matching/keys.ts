@@ -1,15 +1,8 @@
-import { z } from 'zod';
 import { isIsoDay } from '../fields/dates';
 import type { Profile, ValueReading } from '../fields/profile';
 import type { Typed } from '../runs/scope';
 import { quoted } from '../words';
-
-export const IGNORABLE = ['case', 'spaces', 'leading-zeros', 'accents'] as const;
-export const ignore = z.array(z.enum(IGNORABLE));
-export type Ignorable = (typeof IGNORABLE)[number];
-
-export const comparedAs = z.enum(['text', 'number', 'date']);
-export type ComparedAs = z.infer<typeof comparedAs>;
+import type { ComparedAs, Ignorable } from './options';
 
 /** One side of a pair: a field or a formula. */
 export interface Operand {
@@ -110,13 +103,21 @@ function textNotes(target: Operand, source: Operand): string[] {
   return notes;
 }
 
+type Options = { ignore?: Ignorable[]; compare?: ComparedAs };
+
+/** The filled side keeps its own idea of which cells are the same key, as text, which the empty side also is. */
+function againstNothing(filled: Operand, empty: Operand, options: Options, emptySide: 'target' | 'source'): Comparison {
+  const own = compareKeys(filled, filled, options);
+  const key = `(${own.target})::VARCHAR`;
+  return { ...own, target: key, source: key, [emptySide]: empty.text, spellingVaries: false };
+}
+
 /** Turns a pair into a comparison, for every operation. For a key within one dataset, pass its operand twice. */
-export function compareKeys(
-  target: Operand,
-  source: Operand,
-  options: { ignore?: Ignorable[]; compare?: ComparedAs },
-): Comparison {
+export function compareKeys(target: Operand, source: Operand, options: Options): Comparison {
   const [a, b] = [target.profile, source.profile];
+  // A side with no cells has no type to go by, and matches nothing.
+  if (target !== source && b.filled === 0) return againstNothing(target, source, options, 'source');
+  if (target !== source && a.filled === 0) return againstNothing(source, target, options, 'target');
   const possible = options.compare === 'text' || (valueKind(a) === options.compare && valueKind(b) === options.compare);
   const as = options.compare && possible ? options.compare : naturalComparison(a, b);
   const unmet = options.compare && !possible && a.filled > 0 && b.filled > 0;

@@ -5,7 +5,8 @@ import { Refusal } from '../problem';
 import type { Scope } from '../runs/scope';
 import type { Side } from '../runs/side';
 import { quoted } from '../words';
-import { type Comparison, comparedAs, compareKeys, formulaOperand, ignore, type Operand } from './keys';
+import { type Comparison, compareKeys, formulaOperand, type Operand } from './keys';
+import { comparedAs, ignore } from './options';
 
 export const fieldPair = z.strictObject({
   target: z.string(),
@@ -14,6 +15,8 @@ export const fieldPair = z.strictObject({
   /** Written by the first run, so that a stray cell next month cannot change how the other rows compare. */
   compare: comparedAs.optional(),
 });
+
+export type FieldPair = z.infer<typeof fieldPair>;
 
 const pair = fieldPair.extend({ source: z.string().optional(), formula: z.string().optional() });
 export type Pair = z.infer<typeof pair>;

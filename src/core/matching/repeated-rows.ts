@@ -7,7 +7,8 @@ import type { Step } from '../runs/step';
 import { allOf, anyOf } from '../sql/quoting';
 import { type Field, userFields } from '../tables/table';
 import { plural } from '../words';
-import { compareKeys, ignore } from './keys';
+import { compareKeys } from './keys';
+import { ignore } from './options';
 
 const keyField = z.union([z.string(), z.strictObject({ field: z.string(), ignore: ignore.optional() })]);
 export type KeyField = z.infer<typeof keyField>;

@@ -32,6 +32,8 @@ export interface Definition<Id extends string, Schema extends z.ZodObject> {
   summary: string;
   /** Whether it can end in `warning`. */
   warns?: boolean;
+  /** Whether its results only mean something if they are kept from run to run. */
+  needsWorkspace?: boolean;
   settings: Schema;
   /** The key `target` is `target.` in formulas; any other is `source.`. */
   reads(settings: z.infer<Schema>): Record<string, Use>;

@@ -6,7 +6,9 @@ import { combineDatasets } from './combine-datasets';
 import { deleteMissingKeys } from './delete-missing-keys';
 import { deleteMultipleKeys } from './delete-multiple-keys';
 import { filterRows } from './filter-rows';
+import { loadRecords } from './load-records';
 import type { Definition } from './operation';
+import { resolveMissingReferences } from './resolve-missing-references';
 
 export const DEFINITIONS = [
   checkMissingKeys,
@@ -16,6 +18,8 @@ export const DEFINITIONS = [
   filterRows,
   calculateField,
   combineDatasets,
+  resolveMissingReferences,
+  loadRecords,
 ] as const;
 
 type Known = (typeof DEFINITIONS)[number];

@@ -48,6 +48,10 @@ test.each([
   expect(await table(content)).toEqual(stock);
 });
 
+test('commas in titles and amounts do not outvote the header’s semicolons', async () => {
+  expect((await read('Orders, December\nBerlin, Hamburg\n\nid;v\nA;1,50\nB;2,25\n')).fields).toEqual(['id', 'v']);
+});
+
 test('Ctrl-Z at the end is not a row', async () => {
   expect((await read(`id,qty\r\n${'A,1\r\n'.repeat(50)}\x1a`)).rows).toHaveLength(50);
 });

@@ -13,7 +13,7 @@ function isOneColumn([first, second, ...rest]: FileRecord[]): boolean {
   return split.slice(0, 2).every(isNumber) || split.every(isProse);
 }
 
-/** The separator that cuts the most of the first records into the same number of cells. None for one column. */
+/** The separator that cuts the longest run of the first records, and the most of them evenly. None for one column. */
 export function detectSeparator(head: string, quotes: boolean): string | undefined {
   const score = (separator: string) => {
     const records = headRecords(head, { separator, quotes }, 1, 60).filter((record) => !isEmpty(record));
@@ -27,10 +27,11 @@ export function detectSeparator(head: string, quotes: boolean): string | undefin
     const fromTheTop = table.length === records.length;
     if (!fromTheTop && (widths.length < 2 || widths.length * 2 <= table.length)) return 0;
     if (separator === ',' && isOneColumn(records)) return 0;
+    // The true separator's run includes the header, where decimal commas or a list inside a cell do not.
+    const marks = table.map(({ cells, broken }) => (cells.length > 1 && !broken ? 'x' : ' ')).join('');
     const width = commonest(widths);
-    // A separator that the first line has beats one that splits as many later lines.
     return (
-      widths.filter((found) => found === width).length + (fromTheTop && widths.length ? 1 + widths.length / 100 : 0)
+      Math.max(...marks.split(' ').map((run) => run.length)) + widths.filter((found) => found === width).length / 100
     );
   };
   const [best] = CANDIDATES.filter((separator) => head.includes(separator))

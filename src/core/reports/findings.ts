@@ -41,8 +41,8 @@ export function anomalySheet(files: Files, found: Anomalies, list: RowList): She
       const leads = lead.length ? await readRows(files, only(table, []), list.leads.subarray(from, to)) : [];
       return rows.map(({ origin, line, cells }, at) => [
         found.labels[list.labels[from + at] as number] ?? '',
-        table.origins[origin] ?? null,
-        line,
+        (line && table.origins[origin]) || null,
+        line || null,
         ...lead.map(() => leads[at]?.line ?? null),
         ...leadFile.map(() => table.origins[leads[at]?.origin ?? 0] ?? null),
         ...cells,

@@ -39,10 +39,13 @@ function settingText(value: unknown): string {
     return value.map(settingText).join(value.some((item) => typeof item === 'object') ? '; ' : ', ');
   if (typeof value === 'boolean') return value ? 'yes' : 'no';
   if (typeof value !== 'object' || value === null) return String(value);
-  return Object.entries(value)
+  const { target, source, formula, field, ...rest } = value as Record<string, unknown>;
+  const lead = [target ?? field, source ?? formula].filter((part) => part !== undefined).join(' = ');
+  const details = Object.entries(rest)
     .filter(([, part]) => part !== undefined)
-    .map(([key, part]) => `${key}: ${settingText(part)}`)
+    .map(([key, part]) => `${labelOf(key).toLowerCase()}: ${settingText(part)}`)
     .join(', ');
+  return lead && details ? `${lead} (${details})` : lead || details;
 }
 
 /** Settings as a reader of the audit sees them, whichever operation they belong to. */
@@ -101,7 +104,9 @@ export async function buildReport(files: Files, audit: Audit): Promise<Report> {
   for (const operation of audit.operations) {
     for (const found of operation.anomalies) {
       const list = await readRowList(files, found);
-      const title = operationTitle(operation) + (operation.anomalies.length > 1 ? ` (${found.source})` : '');
+      const title =
+        operationTitle(operation) +
+        (operation.anomalies.length > 1 ? ` (${found.keyFields.join(', ')} in ${found.source})` : '');
       sections.push({
         title,
         operation,

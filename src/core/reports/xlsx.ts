@@ -17,7 +17,7 @@ const HEADING = {
 /** XML cannot hold control characters, and reads `\r` as `\n`; the format spells them `_x000D_`. */
 const UNSAFE = /[^\t\n -\ufffd]|_(?=x[0-9a-f]{4}_)/gi;
 
-function cellValue(cell: Entry): Entry {
+function cellValue(cell: Entry): Entry | { richText: { text: string }[] } {
   if (typeof cell !== 'string') return cell;
   if (cell.length > CELL_CHARACTERS) {
     throw new Refusal(
@@ -25,7 +25,9 @@ function cellValue(cell: Entry): Entry {
       `A cell that starts ${quoted(cell)} is longer than the ${count(CELL_CHARACTERS)} characters that Excel can hold. Use CSV, which keeps it whole.`,
     );
   }
-  return cell.replace(UNSAFE, (c) => `_x${c.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}_`);
+  const text = cell.replace(UNSAFE, (c) => `_x${c.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}_`);
+  // The library's plain strings do not ask for white space to be kept; its rich text does.
+  return text !== cell || /^\s|\s$|\n/.test(text) ? { richText: [{ text }] } : text;
 }
 
 /** Streams sheets into a file. Users' text goes in as strings, so nothing is run, rounded or turned into a date. */

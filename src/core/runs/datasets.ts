@@ -1,5 +1,7 @@
 import { Refusal } from '../problem';
 import { withMeaning } from '../reading/settings';
+import type { Ledger } from '../references/ledger';
+import { LOG, refuseIfLog } from '../references/log-name';
 import { type Field, findField, type Table, userFields } from '../tables/table';
 import { list, quoted } from '../words';
 import type { Dtp } from '../workspace/dtp';
@@ -11,8 +13,15 @@ export class Datasets {
   readonly changed = new Map<string, Table>();
   private readonly started = new Map<string, Table>();
 
+  /** Datasets that the next run starts from as this one leaves them. */
+  private readonly carried = new Set([LOG]);
+
   constructor(
     private readonly starts: ReadonlyMap<string, Table>,
+    /** The number of the run, or 0 outside one. */
+    readonly run: number,
+    /** The run's own copy. */
+    readonly ledger: Ledger,
     private readonly remembered: NonNullable<Dtp['datasets']> = {},
   ) {}
 
@@ -42,8 +51,24 @@ export class Datasets {
     return table;
   }
 
-  replace(name: string, table: Table): void {
+  replace(name: string, table: Table, { carryOver = false } = {}): void {
+    refuseIfLog(name);
+    if ((this.changed.get(name) ?? this.starts.get(name))?.ownedKeys && !table.ownedKeys) {
+      throw new Refusal(
+        'settings',
+        `${name} owns surrogate keys, which would be lost. Choose another name, or use Load Records.`,
+      );
+    }
+    if (carryOver || table.ownedKeys) this.carried.add(name);
     this.changed.set(name, table);
+  }
+
+  replaceLog(table: Table): void {
+    this.changed.set(LOG, table);
+  }
+
+  carriesOver(name: string): boolean {
+    return this.carried.has(name);
   }
 
   /** User fields in the order that the DTP remembers, so that a moved column changes no verdict. New ones come last. */

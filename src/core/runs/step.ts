@@ -13,8 +13,11 @@ import type { Datasets } from './datasets';
 import { Scope } from './scope';
 import type { Loaded } from './side';
 
-const sameItems = (a: ArrayLike<unknown>, b: ArrayLike<unknown>) =>
-  a.length === b.length && Array.prototype.every.call(a, (item, at) => item === b[at]);
+function sameItems(a: unknown, b: unknown): boolean {
+  if (typeof a !== 'object' || a === null) return a === b;
+  const [left, right] = [a as ArrayLike<unknown>, b as ArrayLike<unknown>];
+  return left.length === right.length && Array.prototype.every.call(left, (item, at) => sameItems(item, right[at]));
+}
 
 /** A formula that cannot be bound, or that fails on a cell. */
 function formulaFailure(error: unknown): Refusal | undefined {

@@ -1,7 +1,7 @@
 import { checkpoint, type Job } from '../job';
 import type { Files } from '../store';
 import { type NewField, placeFields } from './stack';
-import { type Cell, findField, type Table } from './table';
+import { type Body, type Cell, findField, type Table } from './table';
 import { BodyWriter } from './written-body';
 
 /**
@@ -22,9 +22,9 @@ export async function withFields(
   };
   let reported = 0;
   for await (const batch of rows) {
-    for (const [row, ...cells] of batch) {
-      skipTo(row);
-      writer.add(0, 0, cells);
+    for (const row of batch) {
+      skipTo(row[0]);
+      writer.add(0, 0, row.slice(1) as Cell[]);
     }
     if (writer.rowCount - reported < 50_000) continue;
     reported = writer.rowCount;
@@ -34,9 +34,16 @@ export async function withFields(
   skipTo(rowCount);
   const result = [...table.fields];
   for (const field of placeFields(fields, table.bodies.length)) {
-    const replaced = field.role === 'mark' ? result.find(({ role }) => role === 'mark') : findField(table, field.name);
+    const replaced = findField(table, field.name);
     if (replaced) result[result.indexOf(replaced)] = { ...field, name: replaced.name };
     else result.push(field);
   }
-  return { ...table, bodies: [...table.bodies, await writer.close()], fields: result };
+  // A dataset that carries over is given the same fields run after run, so bodies that no field uses any more are dropped.
+  const all = [...table.bodies, await writer.close()];
+  const bodies = all.filter((_, at) => at === 0 || result.some(({ body }) => body === at)) as Table['bodies'];
+  return {
+    ...table,
+    bodies,
+    fields: result.map((field) => ({ ...field, body: bodies.indexOf(all[field.body] as Body) })),
+  };
 }

@@ -31,6 +31,8 @@ export class Loader {
   /** The engine table that holds each `file:column`, and each list of kept rows. */
   private readonly homes = new Map<string, string>();
   private tablesMade = 0;
+  private lastJob?: Job;
+  private restarts = 0;
 
   constructor(
     readonly engine: Engine,
@@ -39,6 +41,7 @@ export class Loader {
 
   /** One scan of each body that holds a field not yet loaded. */
   async load(table: Table, fields: readonly Field[], job: Job): Promise<void> {
+    if (job !== this.lastJob) await this.begin(job);
     for (const body of table.bodies) {
       const wanted = fields.filter((field) => bodyOf(table, field) === body).map(({ column }) => column);
       const columns = [...new Set(wanted)].filter((column) => !this.homes.has(`${body.file}:${column}`));
@@ -66,26 +69,29 @@ export class Loader {
     return `(SELECT ${[`${row}::INTEGER AS ${ROW}`, ...columns].join(', ')} FROM ${from}${kept})`;
   }
 
-  /** Empties the cache if it has outgrown its share of memory. Call between jobs. */
-  async trim(job: Job): Promise<void> {
-    if (this.homes.size === 0) return;
-    const sql = 'SELECT sum(memory_usage_bytes + temporary_storage_bytes)::DOUBLE FROM duckdb_memory()';
-    const [bytes] = await selectOne<[number]>(this.engine, sql, job);
-    if (bytes <= this.engine.cacheBytes) return;
-    const tables = new Set(this.homes.values());
-    this.homes.clear();
-    for (const name of tables) await select(this.engine, `DROP TABLE ${name}`, job);
-  }
-
   /** After running out of memory the engine has returned no rows and no error, so it is never used again. */
   async recover(error: unknown): Promise<unknown> {
     if (!(error instanceof EngineError && error.outOfMemory)) return error;
-    this.homes.clear();
     await this.engine.restart();
     const message =
       'This job needs more memory than the engine has here. Nothing was changed. ' +
       'Export the DTP and run it with “tieout run DTP.yaml”, which uses the disk when memory runs out.';
     return new Refusal('memory', message, { detail: error.message });
+  }
+
+  /** Between jobs, forgets what a restart has lost, and empties a cache that has outgrown its share of memory. */
+  private async begin(job: Job): Promise<void> {
+    this.lastJob = job;
+    const restarts = await this.engine.ready();
+    if (restarts !== this.restarts) this.homes.clear();
+    this.restarts = restarts;
+    if (this.homes.size === 0) return;
+    const sql = 'SELECT sum(memory_usage_bytes + temporary_storage_bytes)::DOUBLE FROM duckdb_memory()';
+    const [bytes] = await selectOne<[number]>(this.engine, sql, job);
+    if (bytes <= this.engine.cacheBytes) return;
+    this.homes.clear();
+    for (const [name] of await select<[string]>(this.engine, 'SHOW TABLES', job))
+      await select(this.engine, `DROP TABLE ${name}`, job);
   }
 
   private home(table: Table, field: Field): string {

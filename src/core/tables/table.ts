@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { format } from '../fields/formats';
+import { comparedAs, ignore } from '../matching/options';
 import { Refusal } from '../problem';
 import { type FileId, fileId } from '../store';
 import { list, looseName, quoted } from '../words';
@@ -25,7 +26,14 @@ export type Body = z.infer<typeof body>;
 
 export const BLOCK_ROWS = 256;
 
-export const field = z.object({
+/**
+ * System fields. A surrogate key is shown and exported. The others are not: whether a record is a placeholder or
+ * retired, the runs that last changed and filled it, and in the log, the record that a row is about.
+ */
+const role = z.enum(['surrogate', 'mark', 'changedIn', 'filledIn', 'record']);
+export type Role = z.infer<typeof role>;
+
+const field = z.object({
   name: z.string(),
   body: size,
   column: size,
@@ -35,8 +43,7 @@ export const field = z.object({
   declared: format.optional(),
   /** Holds a workbook's own numbers, so `1.200` can only have a decimal point. */
   storedNumbers: z.boolean().optional(),
-  /** System fields: a surrogate key, or the mark that a record is a `placeholder` or `retired`. */
-  role: z.enum(['surrogate', 'mark']).optional(),
+  role: role.optional(),
 });
 export type Field = z.infer<typeof field>;
 
@@ -56,6 +63,14 @@ export const table = z.object({
   separator: z.string(),
   /** Texts that the user says are NULL. When set, no other text is. */
   nulls: z.array(z.string()).optional(),
+  /** Set once its records have surrogate keys: the field that holds them, and how a record is recognised. */
+  ownedKeys: z
+    .object({
+      field: z.string(),
+      fromFile: z.boolean(),
+      businessKey: z.array(z.object({ field: z.string(), ignore: ignore.optional(), compare: comparedAs.optional() })),
+    })
+    .optional(),
 });
 export type Table = z.infer<typeof table>;
 
@@ -66,7 +81,7 @@ export const tableFiles = ({ bodies, kept }: Table): FileId[] => [
 
 export const userFields = ({ fields }: Table): Field[] => fields.filter(({ role }) => !role);
 /** What screens, reports and exports show: user fields and surrogate keys. */
-export const shownFields = ({ fields }: Table): Field[] => fields.filter(({ role }) => role !== 'mark');
+export const shownFields = ({ fields }: Table): Field[] => fields.filter(({ role }) => !role || role === 'surrogate');
 export const markField = ({ fields }: Table): Field | undefined => fields.find(({ role }) => role === 'mark');
 export const fieldNames = (of: Table): string[] => shownFields(of).map(({ name }) => name);
 

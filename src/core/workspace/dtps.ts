@@ -1,5 +1,6 @@
 import { definitionOf, type Operation, usesOf } from '../operations/registry';
 import { mergeReadings } from '../reading/settings';
+import { LOG } from '../references/log-name';
 import { newId } from '../store';
 import { freeName } from '../words';
 import type { Dtp } from './dtp';
@@ -59,7 +60,7 @@ export function inputsOf(dtp: Dtp): string[] {
     const made = fieldsBefore(dtp, index, new Map([...inputs].map((name) => [name, []])));
     if (!operation.disabled)
       for (const { dataset } of Object.values(usesOf(operation)))
-        if (dataset && !made.has(dataset)) inputs.add(dataset);
+        if (dataset && dataset !== LOG && !made.has(dataset)) inputs.add(dataset);
   }
   return [...inputs];
 }

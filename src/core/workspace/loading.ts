@@ -2,7 +2,9 @@ import type { Job } from '../job';
 import { Refusal } from '../problem';
 import { readDataset } from '../reading/read-dataset';
 import type { Upload } from '../reading/read-file';
-import { mergeReadings, type Reading } from '../reading/settings';
+import { mergeReadings, type Reading, withMeaning } from '../reading/settings';
+import { fullLoad } from '../references/full-load';
+import { LOG, refuseIfLog } from '../references/log-name';
 import { freeName, looseName } from '../words';
 import { addVersion, type Dataset, type Manifest, newest, requireDataset, type Version } from './manifest';
 import type { Workspace } from './workspace';
@@ -36,11 +38,47 @@ export const stem = (file: string): string =>
 
 /** Dataset names are keys in DTP files, so those that every JavaScript object has are not used. */
 export const freeDatasetName = ({ datasets }: Manifest, wanted: string): string =>
-  freeName(wanted, (name) => name in {} || datasets.some((dataset) => looseName(dataset.name) === looseName(name)));
+  freeName(
+    wanted,
+    (name) =>
+      name in {} ||
+      name.toUpperCase() === LOG ||
+      datasets.some((dataset) => looseName(dataset.name) === looseName(name)),
+  );
 
 export function readingFor({ datasets }: Manifest, { dataset, reading }: Load): Reading {
   const existing = datasets.find(({ name }) => name === dataset);
   return mergeReadings(existing && newest(existing).reading, reading);
+}
+
+/** New files replace a dataset, unless it owns surrogate keys: then they are a full load. */
+async function addLoaded(
+  workspace: Workspace,
+  draft: Manifest,
+  name: string,
+  content: Content,
+  job: Job,
+  run?: number,
+): Promise<void> {
+  refuseIfLog(name);
+  const current = draft.datasets.find((dataset) => dataset.name === name)?.versions.at(-1)?.table;
+  const loaded = { ...content, loaded: true, run, descendsFrom: [] };
+  if (current?.ownedKeys) {
+    const { types } = content.reading;
+    const { table, notes } = await fullLoad(
+      workspace.services,
+      draft.ledger,
+      name,
+      withMeaning(current, { types }),
+      content.table,
+      run ?? 0,
+      job,
+    );
+    loaded.table = table;
+    loaded.files[0]?.notes.push(...notes);
+  }
+  job.signal.throwIfAborted();
+  addVersion(draft, name, loaded);
 }
 
 export async function loadVersion(
@@ -49,10 +87,15 @@ export async function loadVersion(
   load: Load,
   job: Job,
   run?: number,
-): Promise<Version> {
-  const content = await readContent(workspace, load.uploads, readingFor(draft, load), job);
-  job.signal.throwIfAborted();
-  return addVersion(draft, load.dataset, { ...content, loaded: true, run, descendsFrom: [] });
+): Promise<void> {
+  await addLoaded(
+    workspace,
+    draft,
+    load.dataset,
+    await readContent(workspace, load.uploads, readingFor(draft, load), job),
+    job,
+    run,
+  );
 }
 
 /** The version whose files a change of reading applies to. */
@@ -71,11 +114,7 @@ export async function reread(
   job: Job,
 ): Promise<void> {
   const before = lastLoaded(requireDataset(draft, name));
-  addVersion(draft, name, {
-    ...(await readContent(workspace, before.files, reading, job)),
-    loaded: true,
-    descendsFrom: [],
-  });
+  await addLoaded(workspace, draft, name, await readContent(workspace, before.files, reading, job), job);
 
   const typeOf = (of: Reading, field: string) => of.types?.find((type) => type.field === field)?.as;
   const named = [...(before.reading.types ?? []), ...(reading.types ?? [])].map(({ field }) => field);

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Refusal } from '../problem';
 import { account } from '../reading/account';
 import { reading } from '../reading/settings';
+import { ledger } from '../references/ledger';
 import { status } from '../runs/audit';
 import { type FileId, fileId } from '../store';
 import { table, tableFiles } from '../tables/table';
@@ -52,13 +53,15 @@ const manifest = z.object({
   dtps: z.array(z.object({ id: z.string(), dtp })),
   runs: z.array(run),
   nextRun: z.number(),
+  ledger,
 });
 /** The whole workspace. It points at immutable files, and replacing it is the only commit. */
 export type Manifest = z.infer<typeof manifest>;
 export type SavedDtp = Manifest['dtps'][number];
 
 export function parseManifest(what: string, text: string | undefined): Manifest {
-  if (text === undefined) return { format: FORMAT, datasets: [], dtps: [], runs: [], nextRun: 1 };
+  if (text === undefined)
+    return { format: FORMAT, datasets: [], dtps: [], runs: [], nextRun: 1, ledger: { relations: [], counters: [] } };
   const damaged = (detail: string) =>
     new Refusal('storage', `${what} is damaged and cannot be opened. It was left untouched.`, { detail });
   let stored: unknown;

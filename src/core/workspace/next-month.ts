@@ -105,7 +105,7 @@ function absentMembers(before: string[], now: string[]): string[] {
   let [earlier, later] = [before, now];
   const shapes = [
     (name: string) => looseName(stem(name)),
-    ...[/\d{4}\D?\d\d?(?:\D?\d\d)?(?!\d)|\d\d?\D\d{4}/g, /\d+/g].map(
+    ...[/20\d\d\D?\d\d?(?:\D?\d\d)?(?!\d)|(?<![\p{L}\d])\d\d?\D20\d\d(?!\D?\d)/gu, /\d+/g].map(
       (digits) => (name: string) => looseName(stem(name)).replace(digits, ''),
     ),
   ];

@@ -1,6 +1,7 @@
 import type { Job } from '../job';
 import { Refusal } from '../problem';
 import { mergeReadings } from '../reading/settings';
+import { LOG } from '../references/log-name';
 import { type Audit, anomalyCount, auditFiles, hasReport } from '../runs/audit';
 import { Datasets } from '../runs/datasets';
 import { perform } from '../runs/runner';
@@ -12,6 +13,7 @@ import {
   addVersion,
   type Manifest,
   newest,
+  requireDataset,
   requireRun,
   type SavedDtp,
   startingVersion,
@@ -32,7 +34,12 @@ export async function tryOut(
     const start = startingVersion(dataset, id);
     if (start) starts.set(dataset.name, start);
   }
-  const datasets = new Datasets(new Map([...starts].map(([name, { table }]) => [name, table])), dtp.datasets);
+  const datasets = new Datasets(
+    new Map([...starts].map(([name, { table }]) => [name, table])),
+    manifest.nextRun,
+    structuredClone(manifest.ledger),
+    dtp.datasets,
+  );
   const { audit, operations } = await perform(workspace.services, dtp, parameters, datasets, job);
   const inputs = [...datasets.read].map((dataset) => {
     const { number, table, files, reading } = starts.get(dataset) as Version;
@@ -53,7 +60,7 @@ type Tried = Awaited<ReturnType<typeof tryOut>>;
 function remember({ dtp }: SavedDtp, { audit, operations, datasets }: Tried): void {
   dtp.operations = operations;
   dtp.datasets ??= {};
-  for (const { dataset, reading } of audit.inputs) {
+  for (const { dataset, reading } of audit.inputs.filter((input) => input.dataset !== LOG)) {
     const known = dtp.datasets[dataset];
     const names = userFields(datasets.start(dataset)).map(({ name }) => name);
     const fields = [...new Set([...(known?.fields ?? []).flatMap((name) => findName(names, name) ?? []), ...names])];
@@ -61,10 +68,26 @@ function remember({ dtp }: SavedDtp, { audit, operations, datasets }: Tried): vo
   }
 }
 
-function saveResults(draft: Manifest, id: string, run: number, { audit, starts }: Tried): void {
+function saveResults(draft: Manifest, id: string, run: number, { audit, starts, datasets }: Tried): void {
+  draft.ledger = datasets.ledger;
   for (const { dataset, table } of audit.results) {
     const { files = [], reading = {}, descendsFrom = [] } = starts.get(dataset) ?? {};
-    addVersion(draft, dataset, { table, files, reading, loaded: false, run, descendsFrom: [...descendsFrom, id] });
+    const carried = datasets.carriesOver(dataset);
+    // A dataset that carries over and was left as it stood needs no new version.
+    if (
+      carried &&
+      starts.has(dataset) &&
+      JSON.stringify(table) === JSON.stringify(newest(requireDataset(draft, dataset)).table)
+    )
+      continue;
+    addVersion(draft, dataset, {
+      table,
+      files,
+      reading,
+      loaded: false,
+      run,
+      descendsFrom: carried ? [] : [...descendsFrom, id],
+    });
   }
   // A dataset that this DTP changed last time, and now only reads, goes back to what the run saw.
   for (const dataset of draft.datasets) {
@@ -86,8 +109,8 @@ export async function launch(
   loads: Load[],
   job: Job,
 ): Promise<Audit> {
-  const number = draft.nextRun++;
-  const untouched = structuredClone(draft.datasets);
+  const number = draft.nextRun;
+  const untouched = structuredClone({ datasets: draft.datasets, ledger: draft.ledger });
   for (const load of loads) {
     await loadVersion(
       workspace,
@@ -103,7 +126,8 @@ export async function launch(
   if (finished) {
     remember(saved, tried);
     saveResults(draft, saved.id, number, tried);
-  } else draft.datasets = untouched;
+  } else Object.assign(draft, untouched);
+  draft.nextRun++;
 
   const { dtp, started, status, verdict } = audit;
   const file = await writeWhole(workspace.store, JSON.stringify(audit));

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
-import { IGNORABLE, type Ignorable, ignore } from '../../core/matching/keys';
+import { IGNORABLE, type Ignorable, ignore } from '../../core/matching/options';
 import { definitionOf, type Operation } from '../../core/operations/registry';
 import { Refusal } from '../../core/problem';
 import { declareByValue, PARAMETER_NAME } from '../../core/sql/parameters';

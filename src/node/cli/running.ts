@@ -1,3 +1,5 @@
+import { definitionOf } from '../../core/operations/registry';
+import { Refusal } from '../../core/problem';
 import { type Download, EXPORT_FORMATS, REPORT_FORMATS } from '../../core/reports/download';
 import { headings } from '../../core/reports/findings';
 import { operationTitle } from '../../core/reports/report';
@@ -45,6 +47,13 @@ export async function runAndReport(
   options: RunOptions,
   { result, inDtpFile = false }: { result?: string; inDtpFile?: boolean } = {},
 ): Promise<number> {
+  const stateful = dtp.operations.find((operation) => !operation.disabled && definitionOf(operation).needsWorkspace);
+  if (stateful && !options.workspace) {
+    throw new Refusal(
+      'settings',
+      `${definitionOf(stateful).title} needs --workspace DIR, where its surrogate keys are kept from run to run.`,
+    );
+  }
   const report = options.report ? await planOutput(session, options.report, REPORT_FORMATS, [options.out]) : undefined;
   const out = options.out ? await planOutput(session, options.out, EXPORT_FORMATS) : undefined;
   const audit = await session.call('run', { dtp, loads, parameters: Object.fromEntries(options.param ?? []) });

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { FORMAT_LABELS } from '../../core/fields/formats';
 import { Refusal } from '../../core/problem';
 import { howRead } from '../../core/reading/account';
@@ -91,9 +91,30 @@ async function loadsFor(session: Session, dtpPath: string, dtp: Dtp, given: [str
   return loads;
 }
 
-function requireWorkspace(folder: string): void {
-  if (!existsSync(join(folder, 'workspace.json')))
-    throw new Refusal('settings', `${folder} holds no Tieout workspace.`);
+interface ExportOptions {
+  workspace: string;
+  out: string;
+  changedIn?: string;
+  openKeys?: boolean;
+}
+
+async function exportDataset(
+  session: Session,
+  dataset: string,
+  { workspace, changedIn, openKeys, ...options }: ExportOptions,
+): Promise<number> {
+  const manifest = join(workspace, 'workspace.json');
+  if (!existsSync(manifest)) throw new Refusal('settings', `${workspace} holds no Tieout workspace.`);
+  const out = await planOutput(session, options.out, EXPORT_FORMATS, [manifest]);
+  const request = { dataset, format: out.format };
+  const run = changedIn === 'last' ? (await session.call('overview', {})).runs.at(-1)?.number : Number(changedIn);
+  const made = changedIn
+    ? session.call('exportChanges', { ...request, run: run ?? 0 })
+    : openKeys
+      ? session.call('exportOpenKeys', request)
+      : session.call('exportTable', { ...request, table: { dataset }, title: dataset });
+  await writeOutput(session, out, await made);
+  return 0;
 }
 
 export function addWorkspaceCommands(program: Command): void {
@@ -123,16 +144,13 @@ export function addWorkspaceCommands(program: Command): void {
     .argument('<dataset>')
     .requiredOption('--workspace <dir>', 'the workspace that holds it')
     .requiredOption('--out <file>', '.csv, .tsv, .xlsx or .json')
-    .action((dataset: string, options: { workspace: string; out: string }) =>
-      act(options, async (session) => {
-        requireWorkspace(options.workspace);
-        const out = await planOutput(session, options.out, EXPORT_FORMATS, [join(options.workspace, 'workspace.json')]);
-        await writeOutput(
-          session,
-          out,
-          await session.call('exportTable', { table: { dataset }, title: dataset, format: out.format }),
-        );
-        return 0;
-      }),
+    .addOption(
+      new Option('--changed-in <run>', 'only the records that this run added or changed: a number, or last').conflicts(
+        'openKeys',
+      ),
+    )
+    .option('--open-keys', 'only the placeholders, as a sheet to fill in')
+    .action((dataset: string, options: ExportOptions) =>
+      act(options, (session) => exportDataset(session, dataset, options)),
     );
 }

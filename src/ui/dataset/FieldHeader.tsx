@@ -35,8 +35,9 @@ export function FieldHeader({ field, description, counts, browsing: { sort, filt
           </Group>
           <Text fz={11} c="dimmed" className="clip" lh={1.35} mih={30}>
             {description?.type}
+            {counts && `, ${count(counts.empty)} empty`}
             <br />
-            {counts && `${count(counts.distinct)} distinct, ${count(counts.empty)} empty`}
+            {counts && `${count(counts.distinct)} distinct`}
           </Text>
         </UnstyledButton>
       </Menu.Target>

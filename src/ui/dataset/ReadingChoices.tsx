@@ -19,7 +19,7 @@ export function ReadingChoices({
   const [custom, setCustom] = useState(reading.separator !== undefined && !SEPARATOR_NAMES[reading.separator]);
   const detect = (chosen: unknown, found: string | undefined) => ({
     value: DETECT,
-    label: chosen === undefined && found ? `Detected: ${found}` : 'Detect',
+    label: chosen === undefined && found ? `Auto: ${found}` : 'Auto',
   });
   const chosen = (value: string | null) => (value === DETECT || value === null ? undefined : value);
   const kind = account?.kind ?? 'text';
@@ -77,7 +77,7 @@ export function ReadingChoices({
           allowDecimal={false}
           allowNegative={false}
           hideControls
-          placeholder={account ? `Detected: ${account.headerLine}` : 'Detect'}
+          placeholder={account ? `Auto: ${account.headerLine}` : 'Auto'}
           value={reading.headerLine ?? ''}
           onChange={(line) => change({ headerLine: Number(line) || undefined })}
         />

@@ -37,7 +37,7 @@ export default function ReadingDialog({ uploads, reading: saved, onApply, onClos
     const others = reading.types?.filter((type) => type.field !== field) ?? [];
     const chosen = reading.types?.find((type) => type.field === field)?.as;
     const found = described.data?.find(({ name }) => name === field);
-    const detected = chosen || !found ? 'Detect' : `${found.type}${found.unsettled ? ', unsettled' : ''}`;
+    const detected = chosen || !found ? 'Auto' : `${found.type}${found.unsettled ? ', unsettled' : ''}`;
     return (
       <>
         <div className="clip">{field}</div>
@@ -62,7 +62,7 @@ export default function ReadingDialog({ uploads, reading: saved, onApply, onClos
       <div
         style={{
           display: 'grid',
-          gridTemplateColumns: '350px minmax(0, 1fr)',
+          gridTemplateColumns: '370px minmax(0, 1fr)',
           gap: 20,
           height: 'min(660px, 92vh - 130px)',
         }}

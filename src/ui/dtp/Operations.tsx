@@ -7,7 +7,6 @@ import { fieldsBefore } from '../../core/workspace/dtps';
 import { act } from '../backend/act';
 import { useOverview } from '../backend/client';
 import { useQuery } from '../backend/use-query';
-import { withAnswer } from '../run/run-dtp';
 import { IconButton } from '../shared/buttons';
 import { Part } from '../shared/Screen';
 import { type FormProps, SurroundingsContext } from './forms/context';
@@ -198,11 +197,7 @@ export function Operations({ id, dtp, edit, running }: Props) {
             />
           </Part>
         </section>
-        <Preview
-          query={preview}
-          index={index}
-          onAnswer={(question, format) => edit((before) => withAnswer(before, question, format))}
-        />
+        <Preview query={preview} index={index} onMend={edit} />
       </div>
     </>
   );

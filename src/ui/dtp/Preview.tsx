@@ -1,21 +1,23 @@
 import { Button, Group, Text, Title } from '@mantine/core';
-import type { Format } from '../../core/fields/formats';
-import type { Question } from '../../core/problem';
 import { operationTitle } from '../../core/reports/report';
 import type { Query } from '../backend/use-query';
 import { Findings } from '../run/Findings';
+import type { Mend } from '../run/remedies';
 import { Verdict } from '../run/Verdict';
 import { ProblemNotice } from '../shared/Status';
 import { Waiting } from '../shared/Waiting';
 
+/** Nothing has been deleted yet. */
+const asPreview = (message: string) => message.replace(/^Deleted /, 'Would delete ');
+
 export function Preview({
   query,
   index,
-  onAnswer,
+  onMend,
 }: {
   query: Query<'preview'>;
   index: number;
-  onAnswer(question: Question, format: Format): void;
+  onMend(mend: Mend): void;
 }) {
   const { data, problem, job, retry } = query;
   const step = data?.audit.operations.find((found) => found.index === index);
@@ -41,14 +43,18 @@ export function Preview({
             gap: 12,
             flex: 1,
             opacity: job ? 0.6 : 1,
-            transition: 'opacity 0s 0.4s',
+            transition: job && 'opacity 0s 0.4s',
           }}
         >
           <Verdict
             status={unfinished ? 'info' : shown.status}
-            messages={blocker ? [`${operationTitle(blocker)} cannot run yet.`, ...blocker.messages] : shown.messages}
-            problem={shown.problem}
-            onAnswer={onAnswer}
+            messages={
+              blocker
+                ? [`${operationTitle(blocker)} cannot run yet.`, ...blocker.messages]
+                : shown.messages.map(asPreview)
+            }
+            step={shown}
+            onMend={onMend}
           />
           {(shown.anomalies.length ? shown.anomalies : [undefined]).map((_, set) => (
             <Findings key={set} id={data.id} audit={data.audit} step={shown} set={set} fill />

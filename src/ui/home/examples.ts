@@ -9,6 +9,8 @@ interface Example {
   datasets: Record<string, string[]>;
   /** Given the names that the datasets got in this workspace. */
   operations(...names: string[]): Operation[];
+  /** A second DTP, to be run after the first. */
+  sequel?: { name: string; operations(...names: string[]): Operation[] };
 }
 
 const PRODUCTS = 'Category,Product,Price';
@@ -75,9 +77,38 @@ export const EXAMPLES: Example[] = [
     datasets: { Prices: [PRICES, 'Prod 01,3,15', 'Prod 01,4,21', 'Prod 02,5,20'] },
     operations: (target = '') => [{ operation: 'delete-multiple-keys', target, keys: ['PRODUCT'], sort: 'PRICE desc' }],
   },
+  {
+    title: 'An order before its product',
+    text: 'SuperGlue gets a placeholder, which the late product then fills.',
+    datasets: {
+      Orders: [
+        'Order,Product,Quantity',
+        '1001,Hammer,1',
+        '1002,SuperGlue,4',
+        '1003,Wood screws,200',
+        '1004,SuperGlue,1',
+        '1005,SuperGlue,12',
+      ],
+      Products: ['Name,Category,Price', 'Hammer,Tools,14.90', 'Wood screws,Fixings,0.05'],
+      'Late products': ['Name,Category,Price', 'SuperGlue,Adhesives,3.50'],
+    },
+    operations: (orders = '', products = '') => [
+      {
+        operation: 'resolve-missing-references',
+        target: orders,
+        references: [{ source: products, match: [{ target: 'Product', source: 'Name' }] }],
+      },
+    ],
+    sequel: {
+      name: 'The late product arrives',
+      operations: (_, products = '', late = '') => [
+        { operation: 'load-records', target: products, source: late, match: [{ target: 'Name', source: 'Name' }] },
+      ],
+    },
+  },
 ];
 
-export const openExample = ({ title, datasets, operations }: Example) =>
+export const openExample = ({ title, datasets, operations, sequel }: Example) =>
   startDtp('Opening the example', async (job) => {
     const names: string[] = [];
     for (const [name, lines] of Object.entries(datasets)) {
@@ -85,5 +116,6 @@ export const openExample = ({ title, datasets, operations }: Example) =>
         await job.call('addDataset', { uploads: [await upload(new File([`${lines.join('\n')}\n`], `${name}.csv`))] }),
       );
     }
+    if (sequel) await job.call('addDtp', { dtp: { name: sequel.name, operations: sequel.operations(...names) } });
     return { name: title, operations: operations(...names) };
   });

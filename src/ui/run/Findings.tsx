@@ -25,6 +25,7 @@ interface Tab {
 }
 
 const TOP = 10;
+const idOf = (label: string) => label.replaceAll(' ', '-');
 
 /** What an operation found or made: its top 10, all rows, keys, the result, and what changed since the run before. */
 export function Findings({ id, audit, step, set = 0, fill }: Props) {
@@ -37,7 +38,10 @@ export function Findings({ id, audit, step, set = 0, fill }: Props) {
   );
   const result = audit.results.find(
     ({ dataset }) =>
-      step.counts.rowsOut !== undefined && 'target' in step.settings && dataset === step.settings.target.trim(),
+      set === 0 &&
+      step.counts.rowsOut !== undefined &&
+      'target' in step.settings &&
+      dataset === step.settings.target.trim(),
   );
 
   const tabs: Tab[] = [];
@@ -70,7 +74,7 @@ export function Findings({ id, audit, step, set = 0, fill }: Props) {
       });
     }
   }
-  const tab = tabs.find(({ label }) => label === chosen) ?? tabs.find(({ rows }) => rows !== 0) ?? tabs[0];
+  const tab = tabs.find(({ label }) => idOf(label) === chosen) ?? tabs.find(({ rows }) => rows !== 0) ?? tabs[0];
   if (!tab) return null;
 
   const oneFile = (found?.table.origins.length ?? 0) <= 1;
@@ -86,7 +90,7 @@ export function Findings({ id, audit, step, set = 0, fill }: Props) {
   );
   return (
     <Tabs
-      value={tab.label}
+      value={idOf(tab.label)}
       onChange={choose}
       className="card"
       keepMounted={false}
@@ -94,7 +98,7 @@ export function Findings({ id, audit, step, set = 0, fill }: Props) {
     >
       <Tabs.List px={4}>
         {tabs.map(({ label, rows }) => (
-          <Tabs.Tab key={label} value={label}>
+          <Tabs.Tab key={label} value={idOf(label)}>
             {label} {rows !== undefined && <span className="muted">{count(rows)}</span>}
           </Tabs.Tab>
         ))}
@@ -104,7 +108,7 @@ export function Findings({ id, audit, step, set = 0, fill }: Props) {
           </Text>
         )}
       </Tabs.List>
-      <Tabs.Panel value={tab.label} style={{ flex: 1, minHeight: 0 }}>
+      <Tabs.Panel value={idOf(tab.label)} style={{ flex: 1, minHeight: 0 }}>
         {tab.rows === undefined ? (
           <FirstRows {...shared} rows={TOP} />
         ) : tab.rows === 0 ? (

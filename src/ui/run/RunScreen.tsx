@@ -18,7 +18,8 @@ import { duration, when } from '../shared/when';
 import { confirm } from '../shell/confirm';
 import { AuditTable } from './AuditTable';
 import { Findings } from './Findings';
-import { runDtp, withAnswer } from './run-dtp';
+import { Results } from './Results';
+import { runDtp } from './run-dtp';
 import { Verdict } from './Verdict';
 
 function Inputs({ audit }: { audit: Audit }) {
@@ -79,13 +80,11 @@ function Details({ run, audit }: { run: RunSummary; audit: Audit }) {
         large
         status={audit.status}
         messages={[audit.verdict, ...(alone ? step.messages.slice(1) : [])]}
-        problem={decisive?.problem}
-        onAnswer={
+        step={decisive}
+        onMend={
           saved &&
-          ((question, format) =>
-            runDtp(saved.id, audit.parameters, (job) =>
-              job.call('saveDtp', { id: saved.id, dtp: withAnswer(saved.dtp, question, format) }),
-            ))
+          ((mend) =>
+            runDtp(saved.id, audit.parameters, (job) => job.call('saveDtp', { id: saved.id, dtp: mend(saved.dtp) })))
         }
       />
       {run.undone && <Notice status="info">This run was undone: every dataset is as it was before it.</Notice>}
@@ -97,6 +96,7 @@ function Details({ run, audit }: { run: RunSummary; audit: Audit }) {
           {findings}
         </Part>
       )}
+      <Results run={run.number} audit={audit} />
       <Part title="Settings" hint={alone ? undefined : operationTitle(step)}>
         <Facts
           facts={[
@@ -134,15 +134,7 @@ function Run({ run }: { run: RunSummary }) {
     go('/runs');
     act('Deleting', (job) => job.call('deleteRuns', { runs: [run.number] }));
   };
-  const resultButtons = results.map(({ dataset }) => (
-    <ExportButton
-      key={dataset}
-      label={results.length > 1 ? `Download ${dataset}` : 'Download result'}
-      table={{ audit: run.number, dataset }}
-      title={dataset}
-      primary={results.length === 1 && run.status === 'success'}
-    />
-  ));
+  const [result] = results.length === 1 ? results : [];
   const actions = (
     <>
       {undoable === run.number && (
@@ -161,7 +153,14 @@ function Run({ run }: { run: RunSummary }) {
       {(run.status === 'success' || run.status === 'warning' || run.hasReport) && (
         <ReportButton run={run.number} hasRows={run.hasReport} primary={run.status === 'warning'} />
       )}
-      {results.length === 1 && resultButtons}
+      {result && (
+        <ExportButton
+          label="Download result"
+          table={{ audit: run.number, dataset: result.dataset }}
+          title={result.dataset}
+          primary={run.status === 'success'}
+        />
+      )}
       <MoreMenu label="More for this run">
         <Menu.Item onClick={remove}>Delete…</Menu.Item>
       </MoreMenu>
@@ -176,11 +175,6 @@ function Run({ run }: { run: RunSummary }) {
       <Body>
         {problem && <ProblemNotice problem={problem} />}
         {audit && <Details run={run} audit={audit} />}
-        {results.length > 1 && (
-          <Part title="Results" hint="The datasets as this run left them.">
-            <div style={{ display: 'flex', flexWrap: 'wrap', gap: 8 }}>{resultButtons}</div>
-          </Part>
-        )}
       </Body>
     </Screen>
   );

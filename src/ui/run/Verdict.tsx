@@ -1,19 +1,21 @@
 import { Button, Group, Text } from '@mantine/core';
-import type { Format } from '../../core/fields/formats';
-import type { Problem, Question } from '../../core/problem';
+import type { OperationAudit } from '../../core/runs/audit';
 import { type Look, Notice } from '../shared/Status';
+import { type Mend, remedies } from './remedies';
 
 interface Props {
   status: Look;
   /** The verdict, then what goes with it. */
   messages: string[];
-  problem?: Problem;
+  /** The operation that decided it. */
+  step?: OperationAudit;
   large?: boolean;
-  onAnswer?(question: Question, format: Format): void;
+  onMend?(mend: Mend): void;
 }
 
-export function Verdict({ status, messages: [verdict, ...notes], problem, large, onAnswer }: Props) {
-  const question = problem?.question;
+export function Verdict({ status, messages: [verdict, ...notes], step, large, onMend }: Props) {
+  const problem = step?.problem;
+  const offers = step ? remedies(step) : [];
   return (
     <Notice status={status}>
       <Text size={large ? 'lg' : 'md'} fw={550} lh="20px" data-testid={large ? 'verdict' : 'preview-verdict'}>
@@ -28,10 +30,10 @@ export function Verdict({ status, messages: [verdict, ...notes], problem, large,
           {problem.detail}
         </details>
       )}
-      {question && onAnswer && (
+      {offers.length > 0 && onMend && (
         <Group gap={8} mt={4}>
-          {question.choices.map(({ format, label }) => (
-            <Button key={format} maw="100%" title={label} onClick={() => onAnswer(question, format)}>
+          {offers.map(({ mend, label }) => (
+            <Button key={label} maw="100%" title={label} onClick={() => onMend(mend)}>
               {label}
             </Button>
           ))}

@@ -84,10 +84,20 @@ export function Part({
 }
 
 /** A screen with nothing to show but why. */
-export function Blank({ title, text, action }: { title: string; text?: string; action?: ReactNode }) {
+export function Blank({
+  title,
+  text,
+  action,
+  order = 1,
+}: {
+  title: string;
+  text?: string;
+  action?: ReactNode;
+  order?: 1 | 2;
+}) {
   return (
     <Stack align="center" justify="center" gap={12} h="70vh" maw={480} mx="auto" ta="center">
-      <Title order={1}>{title}</Title>
+      <Title order={order}>{title}</Title>
       {text && <Text c="dimmed">{text}</Text>}
       {action}
     </Stack>

@@ -47,7 +47,7 @@ interface DownloadProps<Format> {
   make(job: ClientJob, format?: Format): Promise<Download>;
 }
 
-function DownloadButton<Format extends string>({ label, primary, formats, make }: DownloadProps<Format>) {
+export function DownloadButton<Format extends string>({ label, primary, formats, make }: DownloadProps<Format>) {
   const variant = primary ? 'filled' : 'default';
   return (
     <Button.Group style={{ flex: 'none' }}>
@@ -82,7 +82,7 @@ const REPORTS: [ReportFormat, string][] = [
   ['xlsx', 'Excel: summary, anomalies and keys'],
   ['html', 'HTML: one page to print or file'],
 ];
-const EXPORTS: [ExportFormat, string][] = [
+export const EXPORTS: [ExportFormat, string][] = [
   ['csv', 'CSV'],
   ['xlsx', 'Excel'],
 ];

@@ -15,12 +15,14 @@ const screens = {
   dtp: () => import('../dtp/DtpScreen'),
   run: () => import('../run/RunScreen'),
   runs: () => import('../run/RunsScreen'),
+  references: () => import('../references/ReferencesScreen'),
   workspace: () => import('../workspace/WorkspaceScreen'),
 };
 const DatasetScreen = lazy(screens.dataset);
 const DtpScreen = lazy(screens.dtp);
 const RunScreen = lazy(screens.run);
 const RunsScreen = lazy(screens.runs);
+const ReferencesScreen = lazy(screens.references);
 const WorkspaceScreen = lazy(screens.workspace);
 
 const reload = <Button onClick={() => location.reload()}>Reload</Button>;
@@ -54,6 +56,7 @@ function Screens() {
           <Route path="/dtps/:id/:tab?" component={DtpScreen} />
           <Route path="/runs" component={RunsScreen} />
           <Route path="/runs/:number" component={RunScreen} />
+          <Route path="/references" component={ReferencesScreen} />
           <Route path="/workspace" component={WorkspaceScreen} />
           <Route>
             <Blank title="There is nothing at this address" />

@@ -8,6 +8,7 @@ import {
   IconRoute,
   IconSun,
   IconTable,
+  IconUnlink,
 } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
@@ -97,6 +98,7 @@ export function Sidebar() {
         </Text>
       </Group>
       <Item href="/" icon={<IconLayoutDashboard {...icon} />} label="Cockpit" />
+      <Item href="/references" icon={<IconUnlink {...icon} />} label="Missing references" />
       <div style={{ flex: 1, overflow: 'auto' }}>
         <Section title="Datasets" add={{ label: 'Add files', onClick: () => pickFiles(addFiles) }}>
           {datasets.map(({ name, versions }) => (

@@ -1,7 +1,7 @@
 import { NativeSelect, Stack, Text } from '@mantine/core';
 import { IconX } from '@tabler/icons-react';
-import type { ComparedAs } from '../../../core/matching/keys';
 import type { Pair } from '../../../core/matching/matching-fields';
+import type { ComparedAs } from '../../../core/matching/options';
 import { findName } from '../../../core/tables/table';
 import { list } from '../../../core/words';
 import { IconButton } from '../../shared/buttons';

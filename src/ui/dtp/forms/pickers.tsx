@@ -1,6 +1,6 @@
 import { Button, Checkbox, Select, Stack, Text } from '@mantine/core';
 import { IconPlus } from '@tabler/icons-react';
-import { IGNORABLE, type Ignorable } from '../../../core/matching/keys';
+import { IGNORABLE, type Ignorable } from '../../../core/matching/options';
 import { findName } from '../../../core/tables/table';
 import { useQuery } from '../../backend/use-query';
 import { CellText } from '../../grid/CellText';
@@ -53,7 +53,7 @@ export function Samples({ dataset, field }: { dataset: string; field?: string })
     <Text span display="block" fz={11} c="dimmed" className="clip" mih={17} px={2}>
       {cells.map((cell, i) => (
         <span key={i}>
-          {i > 0 && ', '}
+          {i > 0 && ' | '}
           <CellText cell={cell} />
         </span>
       ))}

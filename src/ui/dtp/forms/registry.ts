@@ -4,8 +4,10 @@ import { CalculateFieldForm } from './CalculateFieldForm';
 import { CombineDatasetsForm } from './CombineDatasetsForm';
 import type { FormProps } from './context';
 import { FilterRowsForm } from './FilterRowsForm';
+import { LoadRecordsForm } from './LoadRecordsForm';
 import { MissingKeysForm } from './MissingKeysForm';
 import { MultipleKeysForm } from './MultipleKeysForm';
+import { ReferencesForm } from './ReferencesForm';
 
 /** What a new operation starts from: the dataset last worked on, and another with Matching Fields that suit the two. */
 export interface Start {
@@ -32,4 +34,10 @@ export const FORMS: { [Id in OperationId]: Entry<Id> } = {
     Form: CombineDatasetsForm,
     create: ({ target }) => ({ target: 'Combined', sources: [{ source: target }] }),
   },
+  'resolve-missing-references': {
+    Form: ReferencesForm,
+    create: ({ target, ...reference }) => ({ target, references: [reference] }),
+    paired: true,
+  },
+  'load-records': { Form: LoadRecordsForm, create: (start) => start, paired: true },
 };

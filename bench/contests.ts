@@ -1,0 +1,155 @@
+import { nativeCommand, ourCommand } from './contenders';
+import { KEYS, missingInputs, readingInputs, repeatInputs } from './inputs';
+import { missingSql, repeatsSql } from './peers/sql';
+
+const VERDICT = `await press('main button', 'Run');
+  return Number(/[\\d,]+/.exec((await found('[data-testid=verdict]')).textContent)[0].replaceAll(',', ''));`;
+
+/** A user's clicks, from the drop to the run's verdict. */
+const CLICKS = {
+  missing: () => `drop();
+    await found('nav a', 'chart');
+    await press('button', 'Check Missing Keys');
+    await found('h3', 'Matching Fields');
+    ${VERDICT}`,
+  repeats: (keys) => `drop();
+    await press('button', 'Delete Multiple Keys');
+    await found('h3', 'Key Fields');
+    for (const key of ${JSON.stringify(keys)}) await press('section label', key);
+    await press('button', 'Add sort field');
+    ${VERDICT}`,
+};
+const TITLES = { missing: 'Check Missing Keys', repeats: 'Delete Multiple Keys' };
+const inputsOf = (work, shape) => (work === 'missing' ? missingInputs(shape) : repeatInputs(shape));
+const describe = ({ rows, key = 'composite', wide, repeats }) =>
+  [`${rows.toLocaleString('en-US')} rows`, `${key} key`, wide && '60 fields', repeats && `${repeats * 100}% repeats`]
+    .filter(Boolean)
+    .join(', ');
+
+const LOAD = `const [target, source] = [await ask('addDataset', { uploads: [await hand(files[0])] }), await ask('addDataset', { uploads: [await hand(files[1])] })];
+  const pairs = (ignore) => ['Company', 'Account'].map((field) => ({ target: field, source: field, ignore }));
+  const dtp = (match) => ({ name: 'Check', operations: [{ operation: 'check-missing-keys', target, source, match }] });`;
+
+/** Each contest has a title and its entrants, ours first. `alike` says that all must give the same answer. */
+export function contests({ ours, peer }, rows) {
+  const operation = (work, shape) => {
+    const [files, keys] = [inputsOf(work, shape), KEYS[shape.key ?? 'composite'].fields];
+    const inMemory =
+      shape.rows <= 1e6 ? { 'PapaParse with a Map': 'papaParse', ...(!shape.wide && { Arquero: 'arquero' }) } : {};
+    const peers = Object.entries({
+      ...inMemory,
+      'DuckDB-WASM, load then query': 'loadThenQuery',
+      'DuckDB-WASM, off the file': 'offTheFile',
+    });
+    const entrants = {
+      Tieout: ours(files, CLICKS[work](keys)),
+      ...Object.fromEntries(peers.map(([label, name]) => [label, peer(name, work, files, keys)])),
+    };
+    return { title: `${TITLES[work]}: ${describe(shape)}`, alike: true, entrants };
+  };
+
+  return {
+    operations: () => [operation('missing', { rows }), operation('repeats', { rows, repeats: 0.01 })],
+
+    shapes: () => [
+      ...[{ key: 'integer' }, { key: 'text' }, { wide: true, rows: Math.min(rows, 1e6) }].map((shape) =>
+        operation('missing', { rows, ...shape }),
+      ),
+      ...[{ key: 'integer', repeats: 0.01 }, { repeats: 0.8 }].map((shape) => operation('repeats', { rows, ...shape })),
+    ],
+
+    reading() {
+      const { clean, german, irregular, workbook } = readingInputs(rows);
+      const read = (file) =>
+        ours(
+          [file],
+          `const { draft, rowCount } = await ask('tryReading', { uploads: [await hand(files[0])], reading: {} });
+          await ask('describeFields', { draft });
+          return rowCount;`,
+        );
+      const entrants = {
+        'DuckDB-WASM read_csv, clean': peer('loadThenQuery', 'read', [clean]),
+        'Tieout, clean': read(clean),
+        'Tieout, Windows-1252 with a title': read(german),
+        'Tieout, irregular': read(irregular),
+      };
+      return [
+        { title: `Read and type every field: ${describe({ rows })}`, alike: true, entrants },
+        { title: `Read and type a workbook: ${describe({ rows: rows / 5 })}`, entrants: { Tieout: read(workbook) } },
+      ];
+    },
+
+    workspace() {
+      const files = missingInputs({ rows });
+      const report = (format) =>
+        ours(
+          files,
+          `${LOAD}
+          const { run, operations } = await ask('run', { dtp: { name: 'Check', operations: [{ ...dtp(pairs()).operations[0], sourceFilter: "Name <> 'Rent'" }] } });
+          restart();
+          await ask('report', { audit: run, format: '${format}' });
+          return operations[0].counts.missingRows;`,
+        );
+      const reopen = ours(
+        files,
+        `${LOAD}
+        for (let run = 0; run < 200; run++) await ask('run', { dtp: { name: 'Nightly', operations: [{ operation: 'check-missing-keys', target: source, source, match: pairs(), targetFilter: 'false' }] } });`,
+        async (page) => {
+          await page.reload({ waitUntil: 'commit' });
+          return page.evaluate(
+            "found('main tr', 'Nightly').then(() => ({ answer: 200, seconds: performance.now() / 1000 }))",
+          );
+        },
+      );
+      const previewed = (again) =>
+        ours(
+          files,
+          `${LOAD}
+          const preview = async (ignore) => (await ask('preview', { id: '', dtp: dtp(pairs(ignore)) })).audit.operations[0].counts.missingRows;
+          ${again ? "await preview(); restart(); return preview(['case']);" : 'return preview();'}`,
+        );
+      return [
+        {
+          title: `Preview again with an option changed: ${describe({ rows })}`,
+          alike: true,
+          entrants: { Again: previewed(true), 'First time': previewed(false) },
+        },
+        {
+          title: 'Write a report',
+          alike: true,
+          entrants: { CSV: report('csv'), HTML: report('html'), XLSX: report('xlsx') },
+        },
+        {
+          title: `Reopen a workspace of ${rows.toLocaleString('en-US')} rows and 200 runs, until the Cockpit shows`,
+          entrants: { Tieout: reopen },
+        },
+      ];
+    },
+
+    cli() {
+      const keys = KEYS.composite.fields;
+      const [[ledger, chart], [repeats]] = [missingInputs({ rows }), repeatInputs({ rows })];
+      const flags = (flag) => keys.flatMap((key) => [flag, key]);
+      const scan = (file) => `read_csv('${file}')`;
+      const pair = (title, args, count, sql) => ({
+        title: `CLI, ${title}: ${describe({ rows })}`,
+        alike: true,
+        entrants: { Tieout: ourCommand(args, count), 'SQL on native DuckDB': nativeCommand(sql) },
+      });
+      return [
+        pair(
+          TITLES.missing,
+          ['check-missing-keys', ledger, chart, ...flags('--match')],
+          'missingRows',
+          missingSql(scan(ledger), scan(chart), keys),
+        ),
+        pair(
+          TITLES.repeats,
+          ['delete-multiple-keys', repeats, ...flags('--key'), '--sort', 'Amount desc'],
+          'deletedRows',
+          repeatsSql(scan(repeats), keys),
+        ),
+      ];
+    },
+  };
+}

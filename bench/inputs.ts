@@ -1,0 +1,117 @@
+import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import * as XLSX from '@e965/xlsx';
+import { seeded } from '../test/seeded';
+
+const FOLDER = resolve('bench/data');
+const WORDS = ['Rent', 'Freight', 'Payroll', 'Licence', 'Repairs', 'Travel', 'Energy', 'Advice'];
+
+/** A key's fields, and its cells given its number. */
+export const KEYS = {
+  composite: { fields: ['Company', 'Account'], cells: (n) => [`CO${n % 40}`, `A${1_000_000 + Math.floor(n / 40)}`] },
+  integer: { fields: ['Account'], cells: (n) => [String(1_000_000 + n)] },
+  text: { fields: ['Account'], cells: (n) => [`AC-${(n * 7919).toString(36).toUpperCase()}`] },
+};
+
+/** Writes a seeded file once, and returns its path. */
+function generated(name, header, count, row, encoding = 'utf8') {
+  const path = resolve(FOLDER, name);
+  if (existsSync(path)) return path;
+  mkdirSync(FOLDER, { recursive: true });
+  writeFileSync(`${path}.part`, `${header}\n`, encoding);
+  for (let at = 0; at < count; at += 50_000) {
+    appendFileSync(
+      `${path}.part`,
+      Array.from({ length: Math.min(50_000, count - at) }, (_, n) => `${row(at + n)}\n`).join(''),
+      encoding,
+    );
+  }
+  renameSync(`${path}.part`, path);
+  return path;
+}
+
+const fieldsOf = (key, wide) => [
+  ...KEYS[key].fields,
+  'Document',
+  'Posted',
+  'Text',
+  'Currency',
+  'Quantity',
+  ...Array.from({ length: wide ? 52 : 0 }, (_, n) => `Extra${n}`),
+  'Amount',
+];
+
+function ledgerRow(random, key, wide, keyNumber, row) {
+  const pick = (count) => Math.floor(random() * count);
+  const posted = `2026-${String(1 + pick(12)).padStart(2, '0')}-${String(1 + pick(28)).padStart(2, '0')}`;
+  const extras = Array.from({ length: wide ? 52 : 0 }, (_, n) => (n % 2 ? WORDS[pick(8)] : pick(10_000)));
+  return [
+    ...KEYS[key].cells(keyNumber),
+    `D${10_000_000 + row}`,
+    posted,
+    WORDS[pick(8)],
+    'EUR',
+    pick(500),
+    ...extras,
+    (pick(10_000_000) / 100).toFixed(2),
+  ];
+}
+
+/** A ledger, and a chart with a tenth as many rows that lacks 1% of the ledger's keys. */
+export function missingInputs({ rows, key = 'composite', wide = false }) {
+  const keys = Math.min(1e6, rows / 10);
+  const random = seeded(rows);
+  const ledger = (n) => ledgerRow(random, key, wide, Math.floor(random() * keys * 1.01), n).join();
+  return [
+    generated(`ledger-${rows}-${key}${wide ? '-wide' : ''}.csv`, fieldsOf(key, wide).join(), rows, ledger),
+    generated(`chart-${keys}-${key}.csv`, [...KEYS[key].fields, 'Name'].join(), keys, (n) =>
+      [...KEYS[key].cells(n), WORDS[n % 8]].join(),
+    ),
+  ];
+}
+
+/** A ledger in which the given share of rows repeats an earlier key. */
+export function repeatInputs({ rows, key = 'composite', wide = false, repeats = 0.01 }) {
+  const random = seeded(rows + 1);
+  let made = 0;
+  const row = (n) =>
+    ledgerRow(random, key, wide, n > 0 && random() < repeats ? Math.floor(random() * made) : made++, n).join();
+  return [
+    generated(`repeats-${rows}-${key}-${repeats}${wide ? '-wide' : ''}.csv`, fieldsOf(key, wide).join(), rows, row),
+  ];
+}
+
+/** The clean ledger as a German ERP system saves it, with irregular lines, and as a workbook of a fifth of its rows. */
+export function readingInputs(rows) {
+  const [clean] = missingInputs({ rows });
+  const [header, ...lines] = readFileSync(clean, 'utf8').trimEnd().split('\n');
+  const german = (line) => line.replaceAll(',', ';').replace('.', ',').replace('Advice', 'Gebühr');
+  const workbook = resolve(FOLDER, `ledger-${rows / 5}.xlsx`);
+  if (!existsSync(workbook)) {
+    const cells = [header, ...lines.slice(0, rows / 5)].map((line) =>
+      line.split(',').map((cell) => (/^[\d.]+$/.test(cell) ? Number(cell) : cell)),
+    );
+    writeFileSync(
+      workbook,
+      XLSX.write(XLSX.utils.book_new(XLSX.utils.aoa_to_sheet(cells, { dense: true }), 'Ledger'), {
+        type: 'buffer',
+        compression: true,
+        bookSST: true,
+      }),
+    );
+  }
+  return {
+    clean,
+    german: generated(
+      `german-${rows}.csv`,
+      `Hauptbuch für März\r\n\r\n${german(header)}\r`,
+      rows,
+      (n) => `${german(lines[n])}\r`,
+      'latin1',
+    ),
+    irregular: generated(`irregular-${rows}.csv`, header, rows, (n) =>
+      n % 1000 ? lines[n] : `${lines[n].replace('EUR', '"E\nUR"')}\r\n`,
+    ),
+    workbook,
+  };
+}

@@ -1,0 +1,80 @@
+// The same jobs as a competent user would write them. Each resolves to the rows missing, deleted or read.
+import { AsyncDuckDB, DuckDBDataProtocol, VoidLogger } from '@duckdb/duckdb-wasm';
+import workerUrl from '@duckdb/duckdb-wasm/dist/duckdb-browser-eh.worker.js?url';
+import wasmUrl from '@duckdb/duckdb-wasm/dist/duckdb-eh.wasm?url';
+import * as aq from 'arquero';
+import Papa from 'papaparse';
+import { missingSql, repeatsSql } from './sql';
+
+const eachRow = (file, visit) =>
+  new Promise((complete, error) =>
+    Papa.parse(file, { header: true, skipEmptyLines: true, chunk: ({ data }) => data.forEach(visit), complete, error }),
+  );
+const keyOf = (row, keys) => keys.map((key) => row[key]).join('\0');
+
+const papaParse = {
+  async missing([target, source], keys) {
+    const [known, missing] = [new Set(), []];
+    await eachRow(source, (row) => known.add(keyOf(row, keys)));
+    await eachRow(target, (row) => known.has(keyOf(row, keys)) || missing.push(row));
+    return missing.length;
+  },
+  async repeats([target], keys) {
+    const kept = new Map();
+    let rows = 0;
+    await eachRow(target, (row) => {
+      const key = keyOf(row, keys);
+      const best = kept.get(key);
+      if (!best || Number(row.Amount) > Number(best.Amount)) kept.set(key, row);
+      rows++;
+    });
+    return rows - kept.size;
+  },
+};
+
+const frame = async (file) => aq.fromCSV(await file.text());
+const arquero = {
+  missing: async ([target, source], keys) =>
+    (await frame(target)).antijoin(await frame(source), [keys, keys]).numRows(),
+  async repeats([target], keys) {
+    const table = await frame(target);
+    return (
+      table.numRows() -
+      table
+        .orderby(aq.desc('Amount'))
+        .dedupe(...keys)
+        .numRows()
+    );
+  },
+};
+
+const database = new AsyncDuckDB(new VoidLogger(), new Worker(workerUrl));
+await database.instantiate(new URL(wasmUrl, location.href).href);
+const connection = await database.connect();
+const one = async (sql) => Number((await connection.query(sql)).getChildAt(0).get(0));
+
+async function relations(files, load) {
+  const names = [];
+  for (const [at, file] of files.entries()) {
+    await database.registerFileHandle(`${at}.csv`, file, DuckDBDataProtocol.BROWSER_FILEREADER, true);
+    if (load) await connection.query(`CREATE TABLE t${at} AS FROM read_csv('${at}.csv')`);
+    names.push(load ? `t${at}` : `read_csv('${at}.csv')`);
+  }
+  return names;
+}
+
+const duckDb = (load) => ({
+  missing: async (files, keys) => one(missingSql(...(await relations(files, load)), keys)),
+  repeats: async (files, keys) => one(repeatsSql(...(await relations(files, load)), keys)),
+  read: async (files) => one(`SELECT count(*) FROM ${await relations(files, load)}`),
+});
+
+const peers = { papaParse, arquero, loadThenQuery: duckDb(true), offTheFile: duckDb(false) };
+
+window.runPeer = async (peer, work, keys) => {
+  const since = performance.now();
+  const answer = await peers[peer][work]([...document.querySelector('input').files], keys);
+  document.querySelector('output').textContent = answer;
+  await new Promise(requestAnimationFrame);
+  return { answer, seconds: (performance.now() - since) / 1000 };
+};

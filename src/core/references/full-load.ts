@@ -1,0 +1,41 @@
+import type { Job } from '../job';
+import { Datasets } from '../runs/datasets';
+import { Step } from '../runs/step';
+import type { Services } from '../services';
+import type { Table } from '../tables/table';
+import type { Ledger } from './ledger';
+import { describeMerge, mergeReads, mergeRecords } from './merge';
+
+/** A new file for a dataset that owns surrogate keys: merged in by business key, with absent records retired. */
+export async function fullLoad(
+  services: Services,
+  ledger: Ledger,
+  target: string,
+  current: Table,
+  incoming: Table,
+  run: number,
+  job: Job,
+) {
+  const source = `the new file for ${target}`;
+  const match = (current.ownedKeys?.businessKey ?? []).map(({ field }) => ({ target: field, source: field }));
+  const settings = { target, source, match };
+  const step = new Step(
+    services,
+    new Datasets(
+      new Map([
+        [target, current],
+        [source, incoming],
+      ]),
+      run,
+      ledger,
+    ),
+    new Map(),
+    job,
+  );
+  await step.load(mergeReads(settings));
+  const { table, counts, notes } = await mergeRecords(step, settings, true);
+  return {
+    table,
+    notes: [`${target} owns surrogate keys, so this was a full load: ${describeMerge(counts)}.`, ...notes],
+  };
+}

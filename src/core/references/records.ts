@@ -1,0 +1,55 @@
+import type { Job } from '../job';
+import type { Files } from '../store';
+import { streamRows } from '../tables/rows';
+import type { NewField } from '../tables/stack';
+import { type Cell, type Field, findField, only, type Role, type Table } from '../tables/table';
+
+export const [PLACEHOLDER, RETIRED] = ['placeholder', 'retired'];
+/** In place of a run's number, for a full load that no run has seen yet. */
+export const NO_RUN = '0';
+
+const BOOKKEEPING = ['mark', 'changedIn', 'filledIn'] as const;
+
+/** Where a dataset of records keeps its system fields, once `fields` have been added to those it has. */
+export function systemColumns(table: Table, more: NewField[] = []) {
+  const absent = BOOKKEEPING.filter((role) => !table.fields.some((field) => field.role === role));
+  const fields = [...more, ...absent.map((role): NewField => ({ name: role, role, declared: 'text' }))];
+  const all = [...table.fields, ...fields];
+  const at = (role: Role) => all.findIndex((field) => field.role === role);
+  return {
+    fields,
+    mark: at('mark'),
+    changedIn: at('changedIn'),
+    filledIn: at('filledIn'),
+    key: all.findIndex(({ name, role }) => role === 'surrogate' && name === table.ownedKeys?.field),
+  };
+}
+
+export interface RecordState {
+  row: number;
+  key: Cell;
+  mark: Cell;
+  changedIn: Cell;
+  filledIn: Cell;
+}
+
+/** The system fields of each record. */
+export async function readStates(files: Files, table: Table, job: Job): Promise<RecordState[]> {
+  const fields = BOOKKEEPING.map((role) => table.fields.find((field) => field.role === role));
+  if (!fields.every((field): field is Field => field !== undefined)) return [];
+  const keyField = table.ownedKeys && findField(table, table.ownedKeys.field);
+  const states: RecordState[] = [];
+  for await (const rows of streamRows(
+    files,
+    only(table, [...fields, ...(keyField ? [keyField] : [])]),
+    job,
+    'Reading records',
+  )) {
+    for (const {
+      number,
+      cells: [mark = null, changedIn = null, filledIn = null, key = null],
+    } of rows)
+      states.push({ row: number, key, mark, changedIn, filledIn });
+  }
+  return states;
+}

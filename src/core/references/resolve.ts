@@ -1,0 +1,194 @@
+import { z } from 'zod';
+import { fieldPair, rememberComparisons } from '../matching/matching-fields';
+import { datasetName, type Use } from '../operations/operation';
+import type { RowList } from '../runs/anomalies';
+import type { Step } from '../runs/step';
+import { allOf } from '../sql/quoting';
+import { mover, receivingReading } from '../tables/moving';
+import { rewriteTable, type Written } from '../tables/rewrite';
+import { readRows } from '../tables/rows';
+import { type Cell, only, requireField } from '../tables/table';
+import {
+  checkSameKey,
+  checkUnique,
+  compareBusinessKey,
+  EMPTY_KEY,
+  findPartners,
+  inheritOptions,
+  NO_PARTNER,
+  rowsWhere,
+} from './business-key';
+import { NO_RUN, PLACEHOLDER, RETIRED, systemColumns } from './records';
+import { surrogateKeys } from './surrogate-keys';
+
+export const reference = z.strictObject({
+  source: datasetName,
+  match: z.array(fieldPair),
+  /** The target's field for the surrogate key. */
+  as: z.string().optional(),
+  /** A field of the source to use as its surrogate key, in place of a new one. */
+  surrogateKey: z.string().optional(),
+});
+export type Reference = z.infer<typeof reference>;
+
+export const referenceReads = (
+  target: string,
+  { source, match, surrogateKey }: Reference,
+): Record<'target' | 'source', Use> => ({
+  target: { dataset: target, fields: match.map((pair) => pair.target).filter(Boolean) },
+  source: { dataset: source, fields: [...match.map((pair) => pair.source), surrogateKey ?? ''].filter(Boolean) },
+});
+
+export const WAITING_LABELS = [PLACEHOLDER, 'empty key', 'retired record'];
+
+export interface Resolved {
+  /** Each fact's surrogate key, by row number. */
+  keyOf(row: number): Cell;
+  /** Facts that point at a placeholder or a retired record, or have an empty key. Labelled from `WAITING_LABELS`. */
+  waiting: RowList;
+  placeholdersAdded: number;
+  /** The placeholders that facts point at. */
+  open: { record: string; key: Cell[]; facts: number }[];
+  notes: string[];
+  remembered: Reference;
+}
+
+function matchFacts(step: Step, settings: Reference) {
+  return step.settle(
+    async (scope) => {
+      const [target, source] = [scope.side('target'), scope.side('source')];
+      const match = inheritOptions(settings.match, source.table, 'source');
+      const pairs = await compareBusinessKey(scope, target, source, match);
+      const [keys, sourceKeys] = [pairs.map((pair) => pair.target), pairs.map((pair) => pair.source)];
+      const sourceFields = match.map((pair) => source.field(pair.source));
+      checkSameKey(source, sourceFields);
+      await checkUnique(
+        step.files,
+        scope,
+        source,
+        sourceFields,
+        sourceKeys,
+        `Put Delete Multiple Keys on ${source.dataset} before this operation.`,
+      );
+
+      // A placeholder's other fields are unknown, not empty, so it is no fact.
+      const isFact = `${target.mark()} IS DISTINCT FROM '${PLACEHOLDER}'`;
+      const partners = await findPartners(scope, target, keys, source, sourceKeys, isFact);
+      const [unmatched = [], leads = []] = partners.includes(NO_PARTNER)
+        ? await scope.integers(`SELECT ${target.row}, min(${target.row}) OVER (PARTITION BY ${keys.join(', ')})
+FROM ${target.from()}
+ANTI JOIN ${source.from()} ON ${allOf(pairs.map((pair) => `${pair.target} = ${pair.source}`))}
+WHERE ${allOf([isFact, ...keys.map((key) => `${key} IS NOT NULL`)])}`)
+        : [];
+      const movers = match.map((pair, at) => {
+        const from = { side: target, field: target.field(pair.target) };
+        const byValue = pairs[at]?.as !== 'text';
+        return mover(
+          from,
+          byValue ? receivingReading([{ side: source, field: source.field(pair.source) }, from]) : undefined,
+        );
+      });
+      return { pairs, match, sourceFields, partners, unmatched, leads, movers };
+    },
+    ({ partners, movers }) => [partners, movers.map(({ change }) => change)],
+  );
+}
+
+/** Gives the source its surrogate keys and a placeholder for each key that it lacks, and finds each fact's record. */
+export async function resolveReference(
+  step: Step,
+  target: string,
+  settings: Reference,
+  skipEmptyKeys: boolean,
+): Promise<Resolved> {
+  const { files, job, datasets } = step;
+  await step.load(referenceReads(target, settings));
+  job.report({ label: `Looking up ${settings.source}` });
+  const { pairs, match, sourceFields, partners, unmatched, leads, movers } = await matchFacts(step, settings);
+  const businessKey = rememberComparisons(match, pairs).map(({ ignore, compare }, at) => ({
+    field: sourceFields[at]?.name as string,
+    ignore,
+    compare,
+  }));
+  const { table, newField, states, nextKey } = await surrogateKeys(
+    step,
+    settings.source,
+    businessKey,
+    settings.surrogateKey,
+  );
+
+  const firstFacts = Int32Array.from(new Set(leads)).sort();
+  const firstNew = table.bodies[0].rowCount;
+  const placeholderOf = new Map(Array.from(firstFacts, (lead, at) => [lead, firstNew + at]));
+  for (let at = 0; at < unmatched.length; at++)
+    partners[unmatched[at] as number] = placeholderOf.get(leads[at] as number) as number;
+
+  const columns = systemColumns(table, newField ? [newField] : []);
+  const keyColumns = businessKey.map(({ field }) => table.fields.indexOf(requireField(table, settings.source, field)));
+  const run = String(datasets.run);
+  const placeholders = (await readRows(files, datasets.table(target), firstFacts)).map((fact, at): Written => {
+    const cells: Cell[] = [];
+    const key = nextKey();
+    for (const [part, column] of keyColumns.entries()) cells[column] = movers[part]?.cell(fact.cells) ?? null;
+    Object.assign(cells, { [columns.key]: key, [columns.mark]: PLACEHOLDER, [columns.changedIn]: run });
+    states.push({ row: firstNew + at, key, mark: PLACEHOLDER, changedIn: run, filledIn: null });
+    return { cells };
+  });
+  const byRow: (typeof states)[number][] = [];
+  for (const state of states) byRow[state.row] = state;
+
+  const isUnseen = (changedIn: Cell | undefined) => changedIn === null || changedIn === NO_RUN;
+  if (
+    placeholders.length > 0 ||
+    !datasets.table(settings.source).ownedKeys ||
+    states.some(({ changedIn }) => isUnseen(changedIn))
+  ) {
+    const edit = (rows: (Written & { number: number })[]) => {
+      for (const { number, cells } of rows) {
+        cells[columns.key] = byRow[number]?.key ?? null;
+        if (isUnseen(byRow[number]?.changedIn)) cells[columns.changedIn] = run;
+        if (cells[columns.filledIn] === NO_RUN) cells[columns.filledIn] = run;
+      }
+    };
+    datasets.replace(
+      settings.source,
+      await rewriteTable(files, table, { fields: columns.fields, edit, added: [placeholders] }, job),
+    );
+  }
+
+  const rows = rowsWhere(partners, (partner) =>
+    partner === EMPTY_KEY ? !skipEmptyKeys : partner >= 0 && byRow[partner]?.mark !== null,
+  );
+  const groups = new Map<number, { lead: number; facts: number }>();
+  const waitingLeads = rows.map((row) => {
+    const group = groups.get(partners[row] as number) ?? { lead: row, facts: 0 };
+    groups.set(partners[row] as number, group);
+    group.facts++;
+    return group.lead;
+  });
+  const labels = rows.map((row) =>
+    partners[row] === EMPTY_KEY ? 1 : byRow[partners[row] as number]?.mark === RETIRED ? 2 : 0,
+  );
+  const openRows = [...groups.keys()].filter((partner) => byRow[partner]?.mark === PLACEHOLDER);
+  const records = datasets.table(settings.source);
+  const openKeys = await readRows(
+    files,
+    only(
+      records,
+      businessKey.map(({ field }) => requireField(records, settings.source, field)),
+    ),
+    openRows,
+  );
+  return {
+    keyOf: (row) => ((partners[row] as number) >= 0 ? (byRow[partners[row] as number]?.key ?? null) : null),
+    waiting: { rows, leads: waitingLeads, labels },
+    placeholdersAdded: placeholders.length,
+    open: openKeys.map(({ number, cells }) => ({
+      record: byRow[number]?.key ?? '',
+      key: cells,
+      facts: groups.get(number)?.facts ?? 0,
+    })),
+    notes: pairs.flatMap((pair) => pair.notes),
+    remembered: { ...settings, match: rememberComparisons(settings.match, pairs) },
+  };
+}

@@ -1,0 +1,65 @@
+import type { Job } from '../job';
+import type { Files } from '../store';
+import { streamRows, withoutRows } from './rows';
+import { type NewField, placeFields } from './stack';
+import type { Cell, Table } from './table';
+import { BodyWriter } from './written-body';
+
+/** A row on its way into a table. One that came from no file has no line. */
+export interface Written {
+  cells: Cell[];
+  line?: number;
+  file?: string;
+}
+
+export interface Rewrite {
+  /** Fields to follow the table's own. */
+  fields?: NewField[];
+  /** Changes a batch of the table's rows in place. */
+  edit?(rows: (Written & { number: number })[]): void | Promise<void>;
+  added?: AsyncIterable<Written[]> | Iterable<Written[]>;
+}
+
+/** A copy of a table with cells changed and rows added. Rows keep their numbers: a deleted one stays as a gap. */
+export async function rewriteTable(
+  files: Files,
+  table: Table,
+  { fields: more = [], edit, added = [] }: Rewrite,
+  job: Job,
+): Promise<Table> {
+  const fields = placeFields([...table.fields, ...more]);
+  const writer = new BodyWriter(files, fields.length);
+  const origins = new Map<string, number>();
+  const gaps: number[] = [];
+  const skipTo = (row: number) => {
+    for (; writer.rowCount < row; writer.add(0, 0, [])) gaps.push(writer.rowCount);
+  };
+  const write = ({ cells, line = 0, file }: Written) => {
+    if (line && file !== undefined && !origins.has(file)) origins.set(file, origins.size);
+    writer.add(line, origins.get(file ?? '') ?? 0, cells, true);
+  };
+  for await (const batch of streamRows(files, table, job, 'Writing records')) {
+    const rows = batch.map(({ number, cells, line, origin }) => ({ number, cells, line, file: table.origins[origin] }));
+    await edit?.(rows);
+    for (const row of rows) {
+      skipTo(row.number);
+      write(row);
+    }
+    await writer.flush();
+  }
+  skipTo(table.bodies[0].rowCount);
+  for await (const rows of added) {
+    for (const row of rows) write(row);
+    await writer.flush();
+  }
+  const body = await writer.close();
+  const whole: Table = {
+    ...table,
+    bodies: [body],
+    fields,
+    kept: undefined,
+    rowCount: body.rowCount,
+    origins: [...origins.keys()],
+  };
+  return withoutRows(files, whole, Int32Array.from(gaps));
+}
