@@ -36,7 +36,7 @@ function rendererMegabytes(profile) {
 }
 
 /** Each measurement gets a new browser with a real profile on disk. */
-export async function inBrowser(url, work) {
+async function inBrowser(url, work) {
   const profile = mkdtempSync(join(tmpdir(), 'tieout-bench-'));
   const context = await chromium.launchPersistentContext(profile, {
     ...launchOptions,
@@ -120,7 +120,7 @@ export async function startContenders() {
 }
 
 /** Times a whole Node process. */
-export const command = (args, answerOf) => () => {
+const command = (args, answerOf) => () => {
   const since = performance.now();
   const { stdout, stderr, status } = spawnSync(process.execPath, args, { encoding: 'utf8' });
   if (status > 1) throw new Error(stderr);

@@ -1,5 +1,5 @@
 import { nativeCommand, ourCommand } from './contenders';
-import { KEYS, missingInputs, readingInputs, repeatInputs } from './inputs';
+import { KEYS, missingInputs, readingInputs, referenceInputs, repeatInputs } from './inputs';
 import { missingSql, repeatsSql } from './peers/sql';
 
 const VERDICT = `await press('main button', 'Run');
@@ -9,11 +9,11 @@ const VERDICT = `await press('main button', 'Run');
 const CLICKS = {
   missing: () => `drop();
     await found('nav a', 'chart');
-    await press('button', 'Check Missing Keys');
+    await press('[aria-label="Just added"] button', 'Check Missing Keys');
     await found('h3', 'Matching Fields');
     ${VERDICT}`,
   repeats: (keys) => `drop();
-    await press('button', 'Delete Multiple Keys');
+    await press('[aria-label="Just added"] button', 'Delete Multiple Keys');
     await found('h3', 'Key Fields');
     for (const key of ${JSON.stringify(keys)}) await press('section label', key);
     await press('button', 'Add sort field');
@@ -122,6 +122,26 @@ export function contests({ ours, peer }, rows) {
         {
           title: `Reopen a workspace of ${rows.toLocaleString('en-US')} rows and 200 runs, until the Cockpit shows`,
           entrants: { Tieout: reopen },
+        },
+      ];
+    },
+
+    references() {
+      const files = referenceInputs(rows);
+      const script = `const names = [];
+        for (const file of files) names.push(await ask('addDataset', { uploads: [await hand(file)] }));
+        const references = ['Product', 'Customer'].map((field, at) => ({ source: names[at + 1], match: [{ target: field, source: field }] }));
+        const { operations } = await ask('run', { dtp: { name: 'Resolve', operations: [{ operation: 'resolve-missing-references', target: names[0], references }] } });
+        return operations[0].counts.placeholdersAdded;`;
+      const entrants = {
+        Tieout: ours(files, script),
+        'SQL on DuckDB-WASM': peer('loadThenQuery', 'references', files),
+      };
+      return [
+        {
+          title: `Resolve Missing References: ${rows.toLocaleString('en-US')} facts, two references`,
+          alike: true,
+          entrants,
         },
       ];
     },

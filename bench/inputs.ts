@@ -115,3 +115,17 @@ export function readingInputs(rows) {
     workbook,
   };
 }
+
+/** Facts, and the products and customers that they refer to, each lacking 1% of its keys. */
+export function referenceInputs(rows) {
+  const random = seeded(rows + 2);
+  const sizes = { Product: rows / 100, Customer: rows / 20 };
+  const key = (field) => `${field[0]}${100_000 + Math.floor(random() * sizes[field] * 1.01)}`;
+  const fact = (n) => [key('Product'), key('Customer'), ...ledgerRow(random, 'integer', false, n, n).slice(1)].join();
+  return [
+    generated(`facts-${rows}.csv`, ['Product', 'Customer', ...fieldsOf('integer').slice(1)].join(), rows, fact),
+    ...Object.entries(sizes).map(([field, count]) =>
+      generated(`${field}s-${count}.csv`, `${field},Name`, count, (n) => `${field[0]}${100_000 + n},${WORDS[n % 8]}`),
+    ),
+  ];
+}

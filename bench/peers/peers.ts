@@ -66,6 +66,18 @@ async function relations(files, load) {
 const duckDb = (load) => ({
   missing: async (files, keys) => one(missingSql(...(await relations(files, load)), keys)),
   repeats: async (files, keys) => one(repeatsSql(...(await relations(files, load)), keys)),
+  async references(files) {
+    const [facts, ...sources] = await relations(files, load);
+    await connection.query('CREATE TABLE log (relation INTEGER, facts BIGINT, key VARCHAR)');
+    for (const [at, field] of ['Product', 'Customer'].entries()) {
+      await connection.query(`CREATE TABLE ${field}s AS SELECT *, row_number() OVER () AS sk FROM ${sources[at]};
+        INSERT INTO log SELECT ${at}, count(*), ${field} FROM ${facts} ANTI JOIN ${field}s USING (${field}) WHERE ${field} IS NOT NULL GROUP BY ALL;
+        INSERT INTO ${field}s SELECT key, NULL, (SELECT max(sk) FROM ${field}s) + row_number() OVER () FROM log WHERE relation = ${at}`);
+    }
+    await connection.query(`CREATE TABLE resolved AS SELECT f.*, p.sk AS Product_SK, c.sk AS Customer_SK
+      FROM ${facts} AS f LEFT JOIN Products AS p USING (Product) LEFT JOIN Customers AS c USING (Customer)`);
+    return one('SELECT count(*) FROM log');
+  },
   read: async (files) => one(`SELECT count(*) FROM ${await relations(files, load)}`),
 });
 

@@ -79,3 +79,13 @@ export async function writeWhole(files: Files, content: ArrayBufferView | string
 
 /** A copy that starts at offset 0, as typed arrays wider than a byte need. */
 export const aligned = (bytes: Uint8Array): ArrayBuffer => new Uint8Array(bytes).buffer;
+
+export function joinBytes(parts: Uint8Array[]): Uint8Array {
+  const joined = new Uint8Array(parts.reduce((sum, part) => sum + part.length, 0));
+  let at = 0;
+  for (const part of parts) {
+    joined.set(part, at);
+    at += part.length;
+  }
+  return joined;
+}

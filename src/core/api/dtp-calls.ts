@@ -47,10 +47,9 @@ export const dtpCalls = {
     const bytes = await readWhole(workspace.store, file);
     return dtpFromYaml(
       name,
-      new TextDecoder(bytes.length ? await detectEncoding(name, await workspace.store.open(file)) : 'utf-8').decode(
-        bytes,
-        { stream: true },
-      ),
+      new TextDecoder(
+        bytes.length ? (await detectEncoding(name, await workspace.store.open(file))).encoding : 'utf-8',
+      ).decode(bytes, { stream: true }),
     );
   },
 

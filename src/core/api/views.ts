@@ -37,7 +37,7 @@ export async function tableOf(workspace: Workspace, id: TableId): Promise<Table>
   return result.table;
 }
 
-export function findingsIn(audit: Audit, { operation, set }: FindingsId) {
+function findingsIn(audit: Audit, { operation, set }: FindingsId) {
   const found = audit.operations.find(({ index }) => index === operation)?.anomalies[set];
   if (!found) throw new Refusal('settings', 'That operation found nothing to show.');
   return found;

@@ -72,7 +72,7 @@ const clock = (fraction: string) =>
 const CLOCK_PARTS = "['h', 'm', 's', 'f', 'half', 'sign', 'oh', 'om']";
 
 /** Values hold microseconds. Finer times are dates only if the user says so, as they would be cut. */
-export const TIME_PATTERNS: Record<TimeStyle, string> = {
+const TIME_PATTERNS: Record<TimeStyle, string> = {
   none: '',
   iso: '(?:[T ](?:[01]\\d|2[0-3]):[0-5]\\d(?::[0-5]\\d(?:\\.\\d{1,6})?Z?)?)?',
   any: `(?:(?:T|,? +)${clock('\\d{1,6}0*')})? *`,

@@ -15,6 +15,10 @@ const isOneOf = (texts: string[]) => (texts.length ? `c IN (${texts.map(literal)
 /** Cheap, and passed by every number and date: most text never reaches the full pattern. */
 const VALUE_LIKE_SQL = `CASE WHEN ascii(c) NOT BETWEEN 65 AND 122 OR contains(c, ' ') THEN ${matches(VALUE_LIKE)} ELSE false END`;
 
+/** Most keys are single words that start with a letter. One pass can show that none is a value or a marker. */
+const WORD = /^[A-z][^ ]*$/;
+const NOT_A_WORD_SQL = `c < 'A' OR c >= '{' OR contains(c, ' ') OR ${FILE_WIDE_MARKERS.map((marker) => `c = ${literal(marker)}`).join(' OR ')}`;
+
 export interface Known {
   /** From the user or from the field's source. */
   format?: Format;
@@ -86,16 +90,21 @@ const tooLong = (reading: ValueReading) =>
 /** Types one field from all its rows. */
 export async function detect(survey: Survey, known: Known): Promise<Detected> {
   const head = await survey.head();
-  const markers = known.markers ? NULL_MARKERS : [];
-  const looksLikeText = !known.format && matching(head, VALUE_LIKE).length === 0;
-  const [filled = 0, marked = 0, valueLike] = await survey.count([
-    'true',
-    isOneOf(markers),
-    ...(looksLikeText ? [VALUE_LIKE_SQL] : []),
-  ]);
-  const markerCounts = marked ? await survey.count(markers.map((marker) => isOneOf([marker]))) : [];
-  const present = markers.filter((_, at) => markerCounts[at]);
-  const values = filled - marked;
+  const valueLikeCells = matching(head, VALUE_LIKE).length;
+  const allWords =
+    !known.format && head.every((cell) => WORD.test(cell)) ? await survey.filledUnless(NOT_A_WORD_SQL) : undefined;
+  if (allWords !== undefined) return { type: 'text', filled: allWords, nulls: [], unproven: [] };
+  const filled = await survey.filled();
+  const formats = known.format
+    ? [known.format as ValueFormat]
+    : DETECTED.filter((f) => !(known.storedNumbers && f === 'number-comma'));
+  // The usual case first: if one reading fits every cell, there are no markers to count.
+  const likely = known.format !== 'text' && valueLikeCells === head.length && filled > 0;
+  const whole = likely ? await bestReadings(survey, head, filled, formats, known.format !== undefined) : undefined;
+  const markers = await survey.occurrences(known.markers && whole?.best?.reading.fits !== filled ? NULL_MARKERS : []);
+  const [valueLike] = !known.format && valueLikeCells === 0 && filled > 0 ? await survey.count([VALUE_LIKE_SQL]) : [];
+  const present = [...markers.keys()];
+  const values = [...markers.values()].reduce((rest, cells) => rest - cells, filled);
   const text: Detected = {
     type: 'text',
     filled,
@@ -105,10 +114,7 @@ export async function detect(survey: Survey, known: Known): Promise<Detected> {
   const tooFew = (cells: number) => cells === 0 || cells * 2 < values;
   if (known.format === 'text' || values === 0 || (valueLike !== undefined && tooFew(valueLike))) return text;
 
-  const formats = known.format
-    ? [known.format]
-    : DETECTED.filter((f) => !(known.storedNumbers && f === 'number-comma'));
-  let search = await bestReadings(survey, head, values, formats, known.format !== undefined);
+  let search = whole ?? (await bestReadings(survey, head, values, formats, known.format !== undefined));
   const allFit = search.best?.reading.fits === values;
   const clean = allFit || known.format !== undefined;
   let zeros: Profile['examples'] = [];

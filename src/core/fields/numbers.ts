@@ -83,7 +83,7 @@ export function numberMeasures(cell: string, spelling: NumberSpelling) {
 }
 
 /** The narrowest exact type. Text becomes DECIMAL(18) fifty times faster than anything wider. */
-export function numberType({ places, wholeDigits }: NumberReading): string {
+function numberType({ places, wholeDigits }: NumberReading): string {
   if (wholeDigits + places > 18) return `DECIMAL(38, ${places})`;
   return places === 0 ? 'BIGINT' : `DECIMAL(18, ${places})`;
 }

@@ -5,7 +5,7 @@ import { type NumberFormat, type NumberSpelling, numberPattern } from './numbers
 export type ValueFormat = Exclude<Format, 'text'>;
 export type Spelling = NumberSpelling | DateSpelling;
 
-export const isNumberFormat = (format: Format): format is NumberFormat => format.startsWith('number');
+const isNumberFormat = (format: Format): format is NumberFormat => format.startsWith('number');
 export const isNumberSpelling = (spelling: Spelling): spelling is NumberSpelling => isNumberFormat(spelling.format);
 
 export const spellingPattern = (spelling: Spelling): string =>

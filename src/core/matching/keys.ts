@@ -26,7 +26,7 @@ export interface Comparison {
 
 const OUTER_SPACES = String.raw`^[\s\pZ]+|[\s\pZ]+$`;
 
-export function textKey(text: string, ignored: readonly Ignorable[] = []): string {
+function textKey(text: string, ignored: readonly Ignorable[] = []): string {
   let sql = `nfc_normalize(${text})`;
   if (ignored.includes('spaces')) sql = `nullif(regexp_replace(${sql}, '${OUTER_SPACES}', '', 'g'), '')`;
   if (ignored.includes('accents')) sql = `strip_accents(${sql})`;

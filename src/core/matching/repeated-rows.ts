@@ -31,8 +31,8 @@ export const keyReads = ({ target, keys = [] }: KeyFields): Use => ({
 
 export type Order = (scope: Scope, target: Side) => Promise<{ sql: string; order: string }[]>;
 
-/** Labels of the rows found. */
-export const [RANKED, TIED] = [0, 1];
+/** The label of a row that only its position ranks below its lead. */
+export const TIED = 1;
 
 export interface Repeated {
   /** Every row that shares its key, but for the first of each key, which is its lead. */

@@ -54,17 +54,20 @@ export const calculateField = defineOperation({
       ({ outcome }) => outcome,
     );
     let empty = 0;
-    async function* cells() {
+    const result = await withFields(step.files, table, [{ name, declared }], async (writer) => {
       for await (const batch of rows()) {
-        yield batch.map(([row, value]): [number, Cell] => {
+        for (const [row, value] of batch) {
           // A double's last two digits are noise from division.
           const text = typeof value === 'number' ? plainNumber(Number(value.toPrecision(15))) : (value as Cell);
           if (!text) empty++;
-          return [row as number, text && convert ? convert(text) : text];
-        });
+          writer.skipTo(row as number);
+          writer.add(0, 0, [text && convert ? convert(text) : text]);
+        }
+        step.job.report({ label: `Writing ${name}`, fraction: writer.rowCount / table.bodies[0].rowCount });
+        await writer.flush();
       }
-    }
-    step.datasets.replace(target, await withFields(step.files, table, [{ name, declared }], cells(), step.job));
+    });
+    step.datasets.replace(target, result);
     return {
       status: 'success',
       messages: [

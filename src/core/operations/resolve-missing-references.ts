@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { checkpoint, type Job } from '../job';
 import { Refusal } from '../problem';
 import { relationOf } from '../references/ledger';
 import { addToLog } from '../references/log';
@@ -13,7 +14,8 @@ import {
 } from '../references/resolve';
 import { saveAnomalies } from '../runs/anomalies';
 import { withFields } from '../tables/added-fields';
-import { type Cell, fieldNames, findName, requireField, type Table, userFields } from '../tables/table';
+import { fieldNames, findName, requireField, userFields } from '../tables/table';
+import type { BodyWriter } from '../tables/written-body';
 import { count, freeName, list, plural, quoted } from '../words';
 import { datasetName, defineOperation } from './operation';
 
@@ -30,15 +32,19 @@ function keyFieldNames(references: Reference[], sourceKeys: string[], reserved: 
   return names;
 }
 
-function* keyCells(table: Table, resolved: Resolved[]): Generator<[number, ...Cell[]][]> {
-  for (let from = 0, end = table.bodies[0].rowCount; from < end; from += 10_000) {
-    const batch: [number, ...Cell[]][] = [];
-    for (let row = from; row < Math.min(end, from + 10_000); row++) {
-      const cells: [number, ...Cell[]] = [row];
-      for (const { keyOf } of resolved) cells.push(keyOf(row));
-      batch.push(cells);
-    }
-    yield batch;
+async function writeKeys(
+  writer: BodyWriter,
+  rowCount: number,
+  [first, ...others]: Resolved[],
+  job: Job,
+): Promise<void> {
+  for (let row = 0; row < rowCount; row++) {
+    let cells = first?.keyOf(row) ?? '';
+    for (const { keyOf } of others) cells += `\t${keyOf(row)}`;
+    writer.addDigits(cells);
+    if (row % 200_000 > 0) continue;
+    await writer.flush();
+    await checkpoint(job, 'Writing surrogate keys', row / rowCount);
   }
 }
 
@@ -110,7 +116,9 @@ export const resolveMissingReferences = defineOperation({
         `${target} already has a field ${quoted(clash)}. Choose another name for the surrogate key.`,
       );
     const fields = names.map((name) => ({ name, role: 'surrogate', declared: 'number-point' }) as const);
-    const result = await withFields(files, table, fields, keyCells(table, resolved), job);
+    const result = await withFields(files, table, fields, (writer) =>
+      writeKeys(writer, table.bodies[0].rowCount, resolved, job),
+    );
     datasets.replace(target, result);
 
     const keyFields = references.map(({ match }) => match.map((pair) => requireField(facts, target, pair.target).name));

@@ -158,6 +158,18 @@ describe('encodings', () => {
     expect(rows.at(-1)).toEqual(['2', 'Müller Straße']);
   });
 
+  test.each([
+    ['Pe\xF1a', 'Peña'],
+    ['H\xE9l\xE8ne', 'Hélène'],
+    ['\xA35', '£5'],
+    ['Citt\xE0', 'Città'],
+    ['Dvo\xF8\xE1k', 'Dvořák'],
+    ['\xCC\xEE\xF1\xEA\xE2\xE0', 'Москва'],
+  ])('a single word decides the code page, and a note shows the guess: %#', async (raw, word) => {
+    const { rows, account } = await read(bytes(`id,name\n${'A,Smith Ltd\n'.repeat(300)}B,${raw}\n`));
+    expect([rows.at(-1)[1], account.notes]).toEqual([word, [expect.stringContaining(word)]]);
+  });
+
   test('the user has the last word, and a wrong choice is refused', async () => {
     expect((await read(bytes('w\n\xE8\n'), { encoding: 'windows-1250' })).rows).toEqual([['č']]);
     await expect(read(bytes('w\nx\n\xE8x\n'), { encoding: 'utf-8' })).rejects.toThrow('line 3, is not valid utf-8');

@@ -93,12 +93,15 @@ export async function readDelimited(files: Files, input: Input, chosen: Reading,
   const settings = { ...chosen, encoding: chosen.encoding && strictDecoder(chosen.encoding).encoding };
   const regular = await readRegular(files, input, settings, job);
   if (regular) return regular;
-  const encoding = settings.encoding ?? (await detectEncoding(input.name, input.bytes));
+  const { encoding, notes } = settings.encoding
+    ? { encoding: settings.encoding, notes: [] }
+    : await detectEncoding(input.name, input.bytes);
   const { dialect, start } = await readHead(input, encoding, settings);
   const records = () => textRecords({ ...input, encoding }, dialect, start.first.line, job);
   return tabulate(files, { name: input.name, start, records }, settings, {
     kind: 'text',
     encoding,
     separator: dialect.separator,
+    notes,
   });
 }

@@ -1,6 +1,6 @@
 import { checkpoint, type Job } from '../job';
 import { LIMITS } from '../limits';
-import { type Bytes, chunks } from '../store';
+import { type Bytes, chunks, joinBytes } from '../store';
 import { BLOCK_ROWS } from '../tables/table';
 
 const [LF, CR, QUOTE, SPACE] = [10, 13, 34, 32];
@@ -105,12 +105,6 @@ export async function scanRegular(name: string, file: Bytes, separator: string, 
     const bom = base + from === 0 && bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0;
     return lines.take(bytes, from + bom, to, base) && (!lines.sawNonAscii || isUtf8(bytes.subarray(from, to)));
   };
-  const joined = (head: Uint8Array, tail: ArrayLike<number>) => {
-    const both = new Uint8Array(head.length + tail.length);
-    both.set(head);
-    both.set(tail, head.length);
-    return both;
-  };
   let rest: Uint8Array = new Uint8Array();
   let done = 0;
   for await (const part of chunks(file)) {
@@ -118,14 +112,14 @@ export async function scanRegular(name: string, file: Bytes, separator: string, 
     const chunk = new Uint8Array(part.buffer, part.byteOffset, part.length);
     await checkpoint(job, `Reading ${name}`, done / file.size);
     const [first, last] = [chunk.indexOf(LF) + 1, chunk.lastIndexOf(LF) + 1];
-    const straddling = joined(rest, chunk.subarray(0, first || chunk.length));
+    const straddling = joinBytes([rest, chunk.subarray(0, first || chunk.length)]);
     if (first && !(take(straddling, 0, straddling.length, done - rest.length) && take(chunk, first, last, done)))
       return undefined;
     rest = first ? chunk.subarray(last) : straddling;
     if (rest.length > LIMITS.cellCharacters) return undefined;
     done += chunk.length;
   }
-  const lastLine = joined(rest, lines.lineEnd());
+  const lastLine = joinBytes([rest, Uint8Array.from(lines.lineEnd())]);
   if (rest.length && (rest.at(-1) === CR || !take(lastLine, 0, lastLine.length, done - rest.length))) return undefined;
   return { rowCount: lines.rows, offsets: Float64Array.from([...lines.offsets, file.size]) };
 }

@@ -68,7 +68,8 @@ export async function checkUnique(
 }
 
 /** For each row number of `side`: its partner's row, `NO_PARTNER`, `EMPTY_KEY`, or `NOT_LOOKED_AT`. */
-export const [NO_PARTNER, EMPTY_KEY, NOT_LOOKED_AT] = [-1, -2, -3];
+export const [NO_PARTNER, EMPTY_KEY] = [-1, -2];
+const NOT_LOOKED_AT = -3;
 
 export async function findPartners(
   scope: Scope,

@@ -42,8 +42,8 @@ export const referenceReads = (
 export const WAITING_LABELS = [PLACEHOLDER, 'empty key', 'retired record'];
 
 export interface Resolved {
-  /** Each fact's surrogate key, by row number. */
-  keyOf(row: number): Cell;
+  /** Each fact's surrogate key, by row number. Empty where it has none. */
+  keyOf(row: number): string;
   /** Facts that point at a placeholder or a retired record, or have an empty key. Labelled from `WAITING_LABELS`. */
   waiting: RowList;
   placeholdersAdded: number;
@@ -156,8 +156,11 @@ export async function resolveReference(
     );
   }
 
+  // Flat copies, as these are looked up once for every fact.
+  const keys = Array.from(byRow, (state) => state?.key ?? '');
+  const isMarked = Uint8Array.from(byRow, (state) => Number(!!state?.mark));
   const rows = rowsWhere(partners, (partner) =>
-    partner === EMPTY_KEY ? !skipEmptyKeys : partner >= 0 && byRow[partner]?.mark !== null,
+    partner === EMPTY_KEY ? !skipEmptyKeys : partner >= 0 && isMarked[partner] === 1,
   );
   const groups = new Map<number, { lead: number; facts: number }>();
   const waitingLeads = rows.map((row) => {
@@ -180,7 +183,7 @@ export async function resolveReference(
     openRows,
   );
   return {
-    keyOf: (row) => ((partners[row] as number) >= 0 ? (byRow[partners[row] as number]?.key ?? null) : null),
+    keyOf: (row) => ((partners[row] as number) >= 0 ? (keys[partners[row] as number] as string) : ''),
     waiting: { rows, leads: waitingLeads, labels },
     placeholdersAdded: placeholders.length,
     open: openKeys.map(({ number, cells }) => ({

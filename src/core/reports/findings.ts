@@ -52,7 +52,7 @@ export function anomalySheet(files: Files, found: Anomalies, list: RowList): She
 }
 
 /** For each key, the position of its first row in the list and how many rows it has. The commonest key comes first. */
-export function groupByKey({ leads }: RowList): { at: number; rows: number }[] {
+function groupByKey({ leads }: RowList): { at: number; rows: number }[] {
   const groups = new Map<number, { at: number; rows: number }>();
   for (let at = 0; at < leads.length; at++) {
     const group = groups.get(leads[at] as number);

@@ -31,7 +31,7 @@ export interface Report {
 }
 
 /** `missingKeys` as `Missing keys`. */
-export const labelOf = (key: string): string =>
+const labelOf = (key: string): string =>
   key.replace(/[A-Z]/g, (c) => ` ${c.toLowerCase()}`).replace(/^./, (c) => c.toUpperCase());
 
 function settingText(value: unknown): string {

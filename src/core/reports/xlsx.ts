@@ -14,8 +14,8 @@ const HEADING = {
   fill: { type: 'pattern', pattern: 'solid', fgColor: { argb: 'FF2B3A67' } },
 } as const;
 
-/** XML cannot hold control characters, and reads `\r` as `\n`; the format spells them `_x000D_`. */
-const UNSAFE = /[^\t\n -\ufffd]|_(?=x[0-9a-f]{4}_)/gi;
+/** Outer white space, and what XML cannot hold as it is. The library keeps these in rich text, but not in plain strings. */
+const DELICATE = /^\s|\s$|[^ -\ufffd]|_x[0-9a-f]{4}_/i;
 
 function cellValue(cell: Entry): Entry | { richText: { text: string }[] } {
   if (typeof cell !== 'string') return cell;
@@ -25,9 +25,7 @@ function cellValue(cell: Entry): Entry | { richText: { text: string }[] } {
       `A cell that starts ${quoted(cell)} is longer than the ${count(CELL_CHARACTERS)} characters that Excel can hold. Use CSV, which keeps it whole.`,
     );
   }
-  const text = cell.replace(UNSAFE, (c) => `_x${c.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}_`);
-  // The library's plain strings do not ask for white space to be kept; its rich text does.
-  return text !== cell || /^\s|\s$|\n/.test(text) ? { richText: [{ text }] } : text;
+  return DELICATE.test(cell) ? { richText: [{ text: cell }] } : cell;
 }
 
 /** Streams sheets into a file. Users' text goes in as strings, so nothing is run, rounded or turned into a date. */

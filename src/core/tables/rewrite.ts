@@ -32,7 +32,8 @@ export async function rewriteTable(
   const origins = new Map<string, number>();
   const gaps: number[] = [];
   const skipTo = (row: number) => {
-    for (; writer.rowCount < row; writer.add(0, 0, [])) gaps.push(writer.rowCount);
+    for (let gap = writer.rowCount; gap < row; gap++) gaps.push(gap);
+    writer.skipTo(row);
   };
   const write = ({ cells, line = 0, file }: Written) => {
     if (line && file !== undefined && !origins.has(file)) origins.set(file, origins.size);

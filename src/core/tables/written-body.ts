@@ -1,4 +1,4 @@
-import { type Files, type FileWriter, writeWhole } from '../store';
+import { type Files, type FileWriter, joinBytes, writeWhole } from '../store';
 import { BLOCK_ROWS, type Body, type Cell } from './table';
 
 /**
@@ -11,8 +11,8 @@ const ESCAPE = '\x1b';
 /** In the order in which they are undone: the escape character itself comes last. */
 const ESCAPES = { t: '\t', n: '\n', r: '\r', 0: '\0', z: '', e: ESCAPE };
 const CODES = new Map(Object.entries(ESCAPES).map(([code, character]) => [character, ESCAPE + code]));
-const SPECIAL = new RegExp(`[${Object.values(ESCAPES).join('')}]`);
-const EVERY_SPECIAL = new RegExp(SPECIAL, 'g');
+const SPECIALS = Object.values(ESCAPES).join('');
+const EVERY_SPECIAL = new RegExp(`[${SPECIALS}]`, 'g');
 const ESCAPED = new RegExp(`${ESCAPE}(.)`, 'g');
 
 export function parseWrittenLine(line: string, escaped: boolean): Cell[] {
@@ -38,6 +38,8 @@ const encoder = new TextEncoder();
 export class BodyWriter {
   rowCount = 0;
   private readonly writer: FileWriter;
+  /** A joined row with nothing to escape: one test in place of one per cell. */
+  private readonly plainRow: RegExp;
   private readonly offsets: number[] = [];
   private blocks: Uint8Array[] = [];
   private text = '';
@@ -49,31 +51,34 @@ export class BodyWriter {
     private readonly fieldCount: number,
   ) {
     this.writer = files.create();
+    const cell = `[^${SPECIALS}]*`;
+    this.plainRow = new RegExp(`^${cell}(?:\t${cell}){${fieldCount - 1}}$`);
   }
 
   /** Missing cells are NULL. So is `''`, unless the cells come from a source with declared types. */
   add(line: number, origin: number, cells: readonly (Cell | undefined)[], keepEmptyText = false): void {
-    let text = `${line}\t${origin}`;
-    for (let i = 0; i < this.fieldCount; i++) {
-      const cell = cells[i];
-      if (cell ? SPECIAL.test(cell) : cell === '' && keepEmptyText) {
-        this.escaped = true;
-        text += `\t${cell ? cell.replace(EVERY_SPECIAL, (found) => CODES.get(found) as string) : CODES.get('')}`;
-      } else {
-        text += cell ? `\t${cell}` : '\t';
-      }
-    }
-    this.text += `${text}\n`;
+    let text = cells.join('\t');
+    const plain =
+      cells.length === this.fieldCount && this.plainRow.test(text) && !(keepEmptyText && cells.includes(''));
+    if (!plain)
+      text = Array.from({ length: this.fieldCount }, (_, at) => this.cellText(cells[at], keepEmptyText)).join('\t');
+    this.text += `${line}\t${origin}\t${text}\n`;
     if (++this.rowCount % BLOCK_ROWS === 0) this.endBlock();
   }
 
+  /** A row of an added body whose cells are digits, already joined by tabs. */
+  addDigits(cells: string): void {
+    this.text += `\t\t${cells}\n`;
+    if (++this.rowCount % BLOCK_ROWS === 0) this.endBlock();
+  }
+
+  /** Adds empty rows until `row` is next. */
+  skipTo(row: number): void {
+    while (this.rowCount < row) this.addDigits('\t'.repeat(this.fieldCount - 1));
+  }
+
   async flush(): Promise<void> {
-    const joined = new Uint8Array(this.blocks.reduce((sum, block) => sum + block.length, 0));
-    let at = 0;
-    for (const block of this.blocks) {
-      joined.set(block, at);
-      at += block.length;
-    }
+    const joined = joinBytes(this.blocks);
     this.blocks = [];
     await this.writer.write(joined);
   }
@@ -88,6 +93,15 @@ export class BodyWriter {
       width: this.fieldCount + SYSTEM_COLUMNS,
       escaped: this.escaped,
     };
+  }
+
+  private cellText(cell: Cell | undefined, keepEmptyText: boolean): string {
+    const text =
+      cell === '' && keepEmptyText
+        ? (CODES.get('') as string)
+        : (cell ?? '').replace(EVERY_SPECIAL, (found) => CODES.get(found) as string);
+    if (text !== (cell ?? '')) this.escaped = true;
+    return text;
   }
 
   private endBlock(): void {

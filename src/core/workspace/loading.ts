@@ -99,7 +99,7 @@ export async function loadVersion(
 }
 
 /** The version whose files a change of reading applies to. */
-export function lastLoaded(dataset: Dataset): Version {
+function lastLoaded(dataset: Dataset): Version {
   const found = dataset.versions.findLast(({ loaded }) => loaded);
   if (!found) throw new Refusal('settings', `${dataset.name} was made by a run, so it has no file to read again.`);
   return found;

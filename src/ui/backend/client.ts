@@ -18,7 +18,6 @@ export const useWorkspace = create<WorkspaceState>(() => ({}));
 
 const NOTHING: Overview = { datasets: [], dtps: [], runs: [] };
 export const useOverview = (): Overview => useWorkspace((state) => state.overview) ?? NOTHING;
-export const currentOverview = (): Overview => useWorkspace.getState().overview ?? NOTHING;
 
 const connected = connect({
   onElsewhere: (takeOver) => useWorkspace.setState({ takeOver }),

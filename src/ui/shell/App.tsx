@@ -1,5 +1,5 @@
 import { Button } from '@mantine/core';
-import { Component, lazy, type ReactNode, Suspense, useEffect } from 'react';
+import { Component, type ComponentType, lazy, type ReactNode, Suspense, useEffect, useState } from 'react';
 import { Route, Switch, useLocation } from 'wouter';
 import { useActions } from '../backend/act';
 import { useWorkspace } from '../backend/client';
@@ -10,20 +10,30 @@ import { Confirmation } from './confirm';
 import { Dropping } from './dropping';
 import { Sidebar } from './Sidebar';
 
-const screens = {
-  dataset: () => import('../dataset/DatasetScreen'),
-  dtp: () => import('../dtp/DtpScreen'),
-  run: () => import('../run/RunScreen'),
-  runs: () => import('../run/RunsScreen'),
-  references: () => import('../references/ReferencesScreen'),
-  workspace: () => import('../workspace/WorkspaceScreen'),
-};
-const DatasetScreen = lazy(screens.dataset);
-const DtpScreen = lazy(screens.dtp);
-const RunScreen = lazy(screens.run);
-const RunsScreen = lazy(screens.runs);
-const ReferencesScreen = lazy(screens.references);
-const WorkspaceScreen = lazy(screens.workspace);
+const loaders: (() => Promise<unknown>)[] = [];
+
+/** A screen whose code comes behind the first paint. Once here it is used directly: suspending costs 300 ms even then. */
+function deferred<Props extends object>(fetch: () => Promise<{ default: ComponentType<Props> }>) {
+  let Loaded: ComponentType<Props> | undefined;
+  const load = async () => {
+    const module = await fetch();
+    Loaded = module.default;
+    return module;
+  };
+  const Lazy = lazy(load);
+  loaders.push(load);
+  return function Deferred(props: Props) {
+    const [Screen] = useState<ComponentType<Props>>(() => Loaded ?? Lazy);
+    return <Screen {...props} />;
+  };
+}
+
+const DatasetScreen = deferred(() => import('../dataset/DatasetScreen'));
+const DtpScreen = deferred(() => import('../dtp/DtpScreen'));
+const RunScreen = deferred(() => import('../run/RunScreen'));
+const RunsScreen = deferred(() => import('../run/RunsScreen'));
+const ReferencesScreen = deferred(() => import('../references/ReferencesScreen'));
+const WorkspaceScreen = deferred(() => import('../workspace/WorkspaceScreen'));
 
 const reload = <Button onClick={() => location.reload()}>Reload</Button>;
 
@@ -44,7 +54,7 @@ function Screens() {
   const ready = useWorkspace((state) => state.overview !== undefined);
   const [location] = useLocation();
   useEffect(() => {
-    if (ready) for (const load of Object.values(screens)) load().catch(() => {});
+    if (ready) for (const load of loaders) load().catch(() => {});
   }, [ready]);
   return (
     <Boundary key={location.split('/', 3).join('/')}>
