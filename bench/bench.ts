@@ -32,7 +32,7 @@ async function hold({ title, entrants, alike }) {
       runs[0][key] ? `${String(Math.round(Math.max(...runs.map((run) => run[key])))).padStart(7)} ${unit}` : '';
     const figures =
       failure ??
-      `${secondsOf(runs).toFixed(2).padStart(7)} s ${(secondsOf(runs) / first).toFixed(2).padStart(6)}×${peak('megabytes', 'MB')}${peak('longestTask', 'ms longest task')}`;
+      `${secondsOf(runs).toFixed(2).padStart(7)} s ${(secondsOf(runs) / first).toFixed(2).padStart(6)}×${peak('megabytes', 'MB')}${peak('heap', 'MB of heap')}${peak('longestTask', 'ms longest task')}`;
     console.log(`  ${name.padEnd(36)}${figures}`);
     if (failure && name.startsWith('Tieout')) process.exitCode = 1;
   }
@@ -45,7 +45,7 @@ try {
   console.log(`${cpus().length} cores (${process.arch}); median of ${values.rounds}; times relative to each first row`);
   for (const name of positionals.length ? positionals : Object.keys(groups)) {
     if (!groups[name]) throw new Error(`The groups are ${Object.keys(groups).join(', ')}.`);
-    for (const contest of groups[name]()) await hold(contest);
+    for (const contest of await groups[name]()) await hold(contest);
   }
 } finally {
   await contenders.stop();

@@ -120,11 +120,15 @@ export async function startContenders() {
 }
 
 /** Times a whole Node process. */
-const command = (args, answerOf) => () => {
+export const command = (args, answerOf) => () => {
   const since = performance.now();
   const { stdout, stderr, status } = spawnSync(process.execPath, args, { encoding: 'utf8' });
   if (status > 1) throw new Error(stderr);
-  return { answer: answerOf(stdout), seconds: (performance.now() - since) / 1000 };
+  return {
+    answer: answerOf(stdout),
+    seconds: (performance.now() - since) / 1000,
+    heap: Number(/heap (\S+)/.exec(stderr)?.[1]),
+  };
 };
 
 export const ourCommand = (args, count) =>

@@ -1,4 +1,5 @@
 import { nativeCommand, ourCommand } from './contenders';
+import { databaseContests } from './databases';
 import { KEYS, missingInputs, readingInputs, referenceInputs, repeatInputs } from './inputs';
 import { missingSql, repeatsSql } from './peers/sql';
 
@@ -145,6 +146,8 @@ export function contests({ ours, peer }, rows) {
         },
       ];
     },
+
+    ...(process.env.TIEOUT_POSTGRES && { databases: () => databaseContests(rows) }),
 
     cli() {
       const keys = KEYS.composite.fields;

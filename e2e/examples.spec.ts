@@ -31,3 +31,18 @@ test('with a key and a criterion, the highest price stays', async ({ cockpit }) 
   await runExample(cockpit, 'Keep the highest price');
   expect((await cockpit.download('Download result')).text).toBe('PRODUCT,PRICE,VALUE\nProd 01,4,21\nProd 02,5,20\n');
 });
+
+test('a “contains” test shows its differences side by side', async ({ cockpit }) => {
+  await runExample(cockpit, 'Is every customer in the warehouse?');
+  await expect(cockpit.verdict).toHaveText('Failed: 1 row is missing from Warehouse and 1 row has changed cells.');
+  await cockpit.rows('Differences', ['changed|2|Brightside Ltd|2|Brightside plc', 'missing|||4|Dunmore & Co']);
+  await expect(cockpit.page.locator('mark')).toHaveText(['Brightside Ltd', 'Brightside plc']);
+  await cockpit.look('contains');
+
+  await cockpit.link('Tests');
+  await expect(cockpit.page.getByText('tieout serve PROJECT.cat.yaml')).toBeVisible();
+  await cockpit.click('New test');
+  await cockpit.choose('Expectation', 'set is not empty');
+  await cockpit.click('Run test');
+  await expect(cockpit.verdict).toHaveText('Passed: Warehouse has 4 rows.');
+});

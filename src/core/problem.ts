@@ -20,7 +20,17 @@ export interface Place {
 }
 
 export type ProblemCode =
-  'file' | 'limit' | 'settings' | 'formula' | 'data' | 'unsettled' | 'storage' | 'memory' | 'cancelled' | 'internal';
+  | 'file'
+  | 'limit'
+  | 'settings'
+  | 'formula'
+  | 'data'
+  | 'unsettled'
+  | 'database'
+  | 'storage'
+  | 'memory'
+  | 'cancelled'
+  | 'internal';
 
 /** Every error that reaches a user. Plain data, so that it crosses workers and HTTP and is stored in audits. */
 export interface Problem {

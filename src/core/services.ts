@@ -1,3 +1,4 @@
+import { type Databases, NO_DATABASES } from './databases';
 import type { Engine } from './engine';
 import { Profiler } from './fields/profiler';
 import type { Files } from './store';
@@ -7,11 +8,12 @@ import { Loader } from './tables/loader';
 export interface Services {
   engine: Engine;
   files: Files;
+  databases: Databases;
   loader: Loader;
   profiler: Profiler;
 }
 
-export function createServices(engine: Engine, files: Files): Services {
+export function createServices(engine: Engine, files: Files, databases = NO_DATABASES): Services {
   const loader = new Loader(engine, files);
-  return { engine, files, loader, profiler: new Profiler(loader) };
+  return { engine, files, databases, loader, profiler: new Profiler(loader) };
 }

@@ -1,12 +1,12 @@
-import { stat } from 'node:fs/promises';
+import { access } from 'node:fs/promises';
 import { basename, relative } from 'node:path';
-import { glob, isDynamicPattern } from 'tinyglobby';
 import { Backend, type Method, type Request, type Result, unwrap } from '../core/api/backend';
 import { Refusal } from '../core/problem';
 import type { Upload } from '../core/reading/read-file';
 import { newId } from '../core/store';
 import { FolderStore } from './folder-store';
 import { NativeEngine } from './native-engine';
+import type { Project } from './project/project';
 
 const CAUSES: Record<string, string> = {
   ENOENT: 'does not exist',
@@ -14,15 +14,9 @@ const CAUSES: Record<string, string> = {
   EISDIR: 'is a folder, not a file',
 };
 
-/** The files that a path or glob names, in order. A file that exists is never taken for a glob. */
-export async function expand(pattern: string): Promise<string[]> {
-  const forward = process.platform === 'win32' ? pattern.replaceAll('\\', '/') : pattern;
-  if (!isDynamicPattern(forward) || (await stat(pattern).catch(() => false))) return [pattern];
-  const found = await glob(forward, { absolute: true, expandDirectories: false });
-  // Excel leaves `~$` files beside an open workbook.
-  const paths = found.filter((path) => !basename(path).startsWith('~$')).sort();
-  if (paths.length === 0) throw new Refusal('file', `No file matches ${pattern}.`);
-  return paths;
+function explain(path: string, error: NodeJS.ErrnoException): never {
+  const cause = CAUSES[error.code ?? ''];
+  throw cause ? new Refusal('file', `${path} ${cause}.`, { place: { file: path } }) : error;
 }
 
 /** The backend on native DuckDB, for one process. */
@@ -35,10 +29,23 @@ export class Session {
   jobId = '';
   private readonly engine: NativeEngine;
 
-  constructor(options: { workspace?: string; memoryLimit?: string } = {}) {
+  constructor(
+    options: { workspace?: string; memoryLimit?: string } = {},
+    readonly project?: Project,
+  ) {
     this.store = new FolderStore(options.workspace);
     this.engine = new NativeEngine(this.store, options.memoryLimit);
-    this.backend = new Backend(this.store, this.engine);
+    this.backend = new Backend(this.store, this.engine, project);
+  }
+
+  /** A session with the connections and tests of the project file that the options name, if any. */
+  static async open(options: ConstructorParameters<typeof Session>[0] & { project?: string }): Promise<Session> {
+    const path = options.project;
+    if (!path) return new Session(options);
+    await access(path).catch((error) => explain(path, error));
+    const session = new Session(options, new (await import('./project/project')).Project(path));
+    session.inputs.push(path);
+    return session;
   }
 
   async call<M extends Method>(method: M, request: Request<M>): Promise<Result<M>> {
@@ -51,11 +58,7 @@ export class Session {
     const distinct = new Set(paths.map((path) => basename(path))).size === paths.length;
     const uploads: Upload[] = [];
     for (const path of paths) {
-      const file = await this.store.adopt(path).catch((error) => {
-        throw CAUSES[error.code]
-          ? new Refusal('file', `${path} ${CAUSES[error.code]}.`, { place: { file: path } })
-          : error;
-      });
+      const file = await this.store.adopt(path).catch((error) => explain(path, error));
       this.backend.workspace.accept(file);
       this.inputs.push(path);
       uploads.push({ name: distinct ? basename(path) : relative('.', path).replaceAll('\\', '/'), file });
@@ -66,6 +69,7 @@ export class Session {
   async close(): Promise<void> {
     await this.backend.idle();
     await this.engine.restart();
+    await this.project?.close();
     this.store.close();
   }
 }

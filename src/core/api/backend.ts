@@ -5,12 +5,13 @@ import type { Upload } from '../reading/read-file';
 import type { Sheet } from '../reports/findings';
 import type { Store } from '../store';
 import { manifestFiles } from '../workspace/manifest';
-import { type AuditId, Workspace } from '../workspace/workspace';
+import { type AuditId, type OpenProject, Workspace } from '../workspace/workspace';
 import { datasetCalls, offer } from './dataset-calls';
 import { dtpCalls } from './dtp-calls';
 import { overviewOf } from './overview';
 import { referenceCalls } from './reference-calls';
 import { runCalls } from './run-calls';
+import { testCalls } from './test-calls';
 import { needsEngine, openView, type View } from './views';
 
 /** Calls that use the engine or make files. They run one at a time, in the order asked. */
@@ -19,6 +20,7 @@ const queued = {
   ...dtpCalls,
   ...runCalls,
   ...referenceCalls,
+  ...testCalls,
 
   exportWorkspace: (workspace: Workspace, _: object, job: Job) =>
     workspace.store.exclusive(async () => {
@@ -42,7 +44,8 @@ const queued = {
 
 /** Calls that only read, so screens stay live during a long run. */
 const immediate = {
-  overview: async (workspace: Workspace, _: object) => overviewOf(await workspace.manifest()),
+  overview: async (workspace: Workspace, _: object) =>
+    overviewOf(await workspace.manifest(), workspace.services.databases.connections()),
   storage: (workspace: Workspace, _: object) => workspace.store.storage(),
   audit: (workspace: Workspace, { audit }: { audit: AuditId }) => workspace.audit(audit),
 };
@@ -73,8 +76,8 @@ export class Backend {
   private queue: Promise<unknown> = Promise.resolve();
   private viewsOf?: object;
 
-  constructor(store: Store, engine: Engine) {
-    this.workspace = new Workspace(store, engine);
+  constructor(store: Store, engine: Engine, project?: OpenProject) {
+    this.workspace = new Workspace(store, engine, project);
   }
 
   async call<M extends Method>(method: M, request: Request<M>, jobId: string): Promise<Reply<M>> {

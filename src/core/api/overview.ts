@@ -5,7 +5,8 @@ import { spareVersions } from '../workspace/clean-up';
 import type { Manifest, Run, SavedDtp, Version } from '../workspace/manifest';
 import { undoableRun } from '../workspace/running';
 
-export interface VersionSummary extends Pick<Version, 'number' | 'created' | 'loaded' | 'run' | 'descendsFrom'> {
+export interface VersionSummary
+  extends Pick<Version, 'number' | 'created' | 'loaded' | 'run' | 'descendsFrom' | 'query'> {
   rowCount: number;
   fields: string[];
   ownsKeys: boolean;
@@ -26,10 +27,12 @@ export interface Overview {
   datasets: DatasetSummary[];
   dtps: SavedDtp[];
   runs: RunSummary[];
+  tests: Manifest['tests'];
+  connections: { name: string; provider: string }[];
   undoable?: number;
 }
 
-export function overviewOf(manifest: Manifest): Overview {
+export function overviewOf(manifest: Manifest, connections: Overview['connections']): Overview {
   const datasets = manifest.datasets.map((dataset) => {
     const spare = spareVersions(manifest, dataset);
     const versions = dataset.versions.map(({ table, previous, ...version }) => ({
@@ -44,6 +47,8 @@ export function overviewOf(manifest: Manifest): Overview {
   return {
     datasets,
     dtps: manifest.dtps,
+    tests: manifest.tests,
+    connections,
     runs: manifest.runs.map(({ audit, files, ...run }) => run),
     undoable: undoableRun(manifest),
   };

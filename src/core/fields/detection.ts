@@ -1,11 +1,14 @@
+import { Refusal } from '../problem';
 import { literal } from '../sql/quoting';
-import { FILE_WIDE_MARKERS, type Format, NULL_MARKERS } from './formats';
+import { quoted } from '../words';
+import { FILE_WIDE_MARKERS, FORMAT_LABELS, type Format, NULL_MARKERS } from './formats';
 import { LEADING_ZERO } from './numbers';
 import { type Profile, readingType, type ValueReading } from './profile';
 import { matching, type Spelling, spellingFor, VALUE_LIKE, type ValueFormat } from './spellings';
 import type { Measured, Survey } from './survey';
 
 const MAX_DIGITS = 38;
+const DASH = '[ $€£]*[-–][ $€£]*';
 /** Where several fit equally, the earlier one is preferred. */
 const DETECTED: ValueFormat[] = ['number-point', 'number-comma', 'date-ymd', 'date-dmy', 'date-mdy'];
 const RIVALS: Partial<Record<Format, ValueFormat>> = { 'number-point': 'number-comma', 'date-dmy': 'date-mdy' };
@@ -20,6 +23,9 @@ const WORD = /^[A-z][^ ]*$/;
 const NOT_A_WORD_SQL = `c < 'A' OR c >= '{' OR contains(c, ' ') OR ${FILE_WIDE_MARKERS.map((marker) => `c = ${literal(marker)}`).join(' OR ')}`;
 
 export interface Known {
+  name: string;
+  /** Whether the user chose `format`. */
+  chosen: boolean;
   /** From the user or from the field's source. */
   format?: Format;
   storedNumbers?: boolean;
@@ -111,7 +117,9 @@ export async function detect(survey: Survey, known: Known): Promise<Detected> {
     nulls: [],
     unproven: present.filter((m) => FILE_WIDE_MARKERS.includes(m)),
   };
-  const tooFew = (cells: number) => cells === 0 || cells * 2 < values;
+  // Accounting formats write zero as a dash, often in most rows.
+  const [dashes = 0] = matching(head, DASH).length ? await survey.count([matches(DASH)]) : [];
+  const tooFew = (cells: number) => cells === 0 || cells * 2 < values - dashes;
   if (known.format === 'text' || values === 0 || (valueLike !== undefined && tooFew(valueLike))) return text;
 
   let search = whole ?? (await bestReadings(survey, head, values, formats, known.format !== undefined));
@@ -124,9 +132,24 @@ export async function detect(survey: Survey, known: Known): Promise<Detected> {
     // Exponents and unit words are not numbers unasked, yet sorting them as text would be silently wrong.
     if (!search.best && zeros.length === 0) search = await bestReadings(survey, head, values, formats, true);
   }
+  if (!search.best && known.chosen && known.format) {
+    throw new Refusal(
+      'settings',
+      `No cell of ${quoted(known.name)}, such as ${quoted(head[0] ?? '')}, can be read as “${FORMAT_LABELS[known.format]}”. Read it as text, and use a formula such as strptime.`,
+      { place: { field: known.name } },
+    );
+  }
   if (!search.best) return zeros.length ? { ...text, codes: 'leading-zeros', examples: zeros } : text;
 
   const { reading, mixedUnits, placesVary } = search.best;
+  // A stored float's far places, as in 0.00000000000000005551115123125783, are no reason to call its field text.
+  if (
+    reading.kind === 'number' &&
+    tooLong(reading) &&
+    (known.storedNumbers || known.format) &&
+    reading.wholeDigits <= 20
+  )
+    reading.places = MAX_DIGITS - 20;
   if (tooLong(reading)) return { ...text, codes: 'too-long' };
   const typed = known.format !== undefined || (allFit && !mixedUnits);
   const profile: Detected = clean ? { ...text, nulls: present, unproven: [], reading } : { ...text, reading };

@@ -33,9 +33,11 @@ export interface SampleCell {
 export const readingType = (reading: ValueReading): FieldType =>
   reading.kind === 'number' ? 'number' : reading.timestamp ? 'timestamp' : 'date';
 
-/** Text that is mostly numbers or dates, where sorting as text could put 9 above 10. */
+/** Text that is mostly numbers or dates, where sorting as text could put 9 above 10. Padded amounts count; codes do not. */
 export const isMixed = (profile: Profile): boolean =>
-  profile.type === 'text' && profile.reading !== undefined && profile.codes !== 'leading-zeros';
+  profile.type === 'text' &&
+  profile.reading !== undefined &&
+  (profile.codes !== 'leading-zeros' || !!profile.examples?.some(({ text }) => /[.,]\d\d-? *$/.test(text)));
 
 /** SQL for a cell's text, or NULL where the text means NULL. */
 export const textSql = (cell: string, { nulls }: Pick<Profile, 'nulls'>): string =>

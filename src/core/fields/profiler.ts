@@ -49,6 +49,8 @@ export class Profiler {
       const nulls = nullsOf(field);
       const survey = new Survey(this.loader.engine, job, this.loader.cells(table, field), nulls);
       const found = await detect(survey, {
+        name: field.name,
+        chosen: !!field.format,
         format: field.format ?? field.declared,
         storedNumbers: field.storedNumbers,
         markers: !field.declared && !table.nulls,

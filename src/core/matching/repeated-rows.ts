@@ -6,7 +6,7 @@ import type { Side } from '../runs/side';
 import type { Step } from '../runs/step';
 import { allOf, anyOf } from '../sql/quoting';
 import { type Field, userFields } from '../tables/table';
-import { plural } from '../words';
+import { plural, quoted } from '../words';
 import { compareKeys } from './keys';
 import { ignore } from './options';
 
@@ -86,6 +86,13 @@ SELECT * FROM (
       const notes = [
         empty ? `${plural(empty, 'row has', 'rows have')} an empty key; such rows are kept and not compared.` : [],
         ...keys.map((key) => key.notes),
+        ...(rows?.length
+          ? target.formulaFields.filter((field) => !target.hasValues(field) && !target.isEmpty(field.name))
+          : []
+        ).map(
+          ({ name }) =>
+            `${quoted(name)} holds text, so the criterion took it letter by letter, not as a number or date.`,
+        ),
       ];
       return {
         list: { rows, leads, labels } as RowList,

@@ -6,8 +6,9 @@ import { formulaOperand } from '../matching/keys';
 import { Refusal } from '../problem';
 import { plainNumber } from '../reading/plain-number';
 import type { Scope } from '../runs/scope';
+import { fieldsInFormula } from '../sql/formula';
 import { withFields } from '../tables/added-fields';
-import { type Cell, findField } from '../tables/table';
+import { type Cell, fieldNames, findField } from '../tables/table';
 import { plural, quoted } from '../words';
 import { datasetName, defineOperation } from './operation';
 
@@ -67,7 +68,12 @@ export const calculateField = defineOperation({
         await writer.flush();
       }
     });
-    step.datasets.replace(target, result);
+    step.datasets.replace(target, result, {
+      spoils:
+        replaced && fieldsInFormula(formula, 'target', fieldNames(table)).includes(replaced.name)
+          ? 'values'
+          : undefined,
+    });
     return {
       status: 'success',
       messages: [

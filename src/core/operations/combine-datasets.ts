@@ -98,13 +98,15 @@ export const combineDatasets = defineOperation({
       layers,
       step.job,
     );
-    step.datasets.replace(target.trim(), result);
+    step.datasets.replace(target.trim(), result, { spoils: 'rows' });
     const notes = sources.flatMap(({ source }, at) => {
       const absent = columns.filter(({ movers }) => !movers[at]).map(({ field }) => quoted(field.name));
       const rewritten = columns.filter(({ movers }) => movers[at]?.change).map(({ field }) => quoted(field.name));
       return [
         absent.length ? `${source} has no ${list(absent)}, so its rows are empty there.` : [],
-        rewritten.length ? `From ${source}, ${list(rewritten)} was written in the combined field's format.` : [],
+        rewritten.length
+          ? `From ${source}, the cells of ${list(rewritten)} were rewritten in the combined format.`
+          : [],
       ].flat();
     });
     return {

@@ -18,7 +18,7 @@ export const deleteMissingKeys = defineOperation({
       throw new Refusal('data', `${source} has no rows to match against, so every row of ${target} would be deleted.`);
     const { table, count: deletedRows, keyCount } = anomalies;
     const result = await withoutRows(step.files, table, list.rows);
-    step.datasets.replace(target, result);
+    step.datasets.replace(target, result, { spoils: 'rows' });
     return {
       status: 'success',
       messages: [

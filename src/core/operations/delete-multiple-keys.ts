@@ -59,7 +59,7 @@ export const deleteMultipleKeys = defineOperation({
     };
     const deleted = await saveAnomalies(step.files, { ...about, kind: 'deleted' }, list);
     const result = await withoutRows(step.files, table, list.rows);
-    step.datasets.replace(target, result);
+    step.datasets.replace(target, result, { spoils: table.ownedKeys && deleted.count ? 'rows' : undefined });
     const verdict = deleted.count
       ? `Deleted ${count(deleted.count)} of ${plural(table.rowCount, 'row')} from ${target} (${plural(deleted.keyCount, 'repeated key')}); ${count(result.rowCount)} ${result.rowCount === 1 ? 'stays' : 'stay'}.`
       : `No key repeats in ${target}, so its ${plural(table.rowCount, 'row stays', 'rows stay')}.`;

@@ -21,7 +21,7 @@ export const filterRows = defineOperation({
       ([rows]) => rows,
     );
     const result = await withoutRows(step.files, table, rows);
-    step.datasets.replace(target, result);
+    step.datasets.replace(target, result, { spoils: 'rows' });
     const undecided = unknown.reduce((sum, flag) => sum + flag, 0);
     return {
       status: 'success',

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Differences } from '../expectations/differences';
 import type { Anomalies } from '../runs/anomalies';
 import type { Step } from '../runs/step';
 
@@ -22,6 +23,7 @@ export interface Outcome<Settings> {
   /** They appear in `--json` under these names. */
   counts: { rowsIn: number; rowsOut?: number } & Record<string, number | undefined>;
   anomalies?: Anomalies[];
+  differences?: Differences;
   /** The settings, with what the DTP should remember from this run. */
   remembered?: Settings;
 }

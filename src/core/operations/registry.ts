@@ -5,6 +5,7 @@ import { checkMultipleKeys } from './check-multiple-keys';
 import { combineDatasets } from './combine-datasets';
 import { deleteMissingKeys } from './delete-missing-keys';
 import { deleteMultipleKeys } from './delete-multiple-keys';
+import { expectation } from './expectation';
 import { filterRows } from './filter-rows';
 import { loadRecords } from './load-records';
 import type { Definition } from './operation';
@@ -20,6 +21,7 @@ export const DEFINITIONS = [
   combineDatasets,
   resolveMissingReferences,
   loadRecords,
+  expectation,
 ] as const;
 
 type Known = (typeof DEFINITIONS)[number];

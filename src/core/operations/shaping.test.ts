@@ -55,6 +55,12 @@ describe('Calculate Field', () => {
     ]);
   });
 
+  test('a quotient rounds as it does on paper', async () => {
+    expect(
+      (await run({ T: 'a\n1.15\n2.01\n-0.29\n' }, calculate('c', 'round(a / 2, 2)'))).kept.map((row) => row[1]),
+    ).toEqual(['0.58', '1.01', '-0.15']);
+  });
+
   test('text with tabs and line breaks reaches the next operation whole', async () => {
     const { kept } = await run({ T: 'a\nx\n' }, [
       calculate('b', 'a || chr(9) || chr(10) || chr(27) || chr(116)'),

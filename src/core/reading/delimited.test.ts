@@ -37,6 +37,9 @@ test.each([
   ['a wide title with stray quotes', '"EXP";7;"Q4" list;2026;1\nid;qty\nA;1\n;\nB;2\n'],
   ['a wide title of words', 'Stock;list;Berlin\nid;qty\nA;1\nB;2\n'],
   ['labelled details', 'Company:,ACME\nPeriod:,2026\n\nid,qty\nA,1\nB,2\n'],
+  ['details as wide as the table', 'Customer: 1000,Page 1\n\nid,qty\nA,1\nB,2\n'],
+  ['rulers', '---------\n|id|qty|\n|-------|\n|A|1|\n|B|2|\n---------\n'],
+  ['a ruler under the header', 'id,qty\n----,----\nA,1\nB,2\n'],
   ['a header on each page', 'id,qty\nA,1\n\fid,qty\nB,2\n'],
   ['a title and header on each page', 'Stock, page 1\nid;qty\nA;1\n\nStock, page 2\nid;qty\nB;2\n'],
   ['UTF-16LE', Buffer.from('\ufeffid\tqty\r\nA\t1\r\nB\t2\r\n', 'utf16le')],
@@ -79,6 +82,7 @@ test('ragged rows are noted and lose nothing', async () => {
 
 test.each([
   ['shorter than its rows', 'id,name\n1,Doe, J\n2,Roe, K\n', 2],
+  ['shorter than its rows of text', 'Code,Name\nA,Alpha,EU,x\nB,Beta,US,y\n', 2],
   ['longer than its rows', 'a,b,c\nx,y\nz,w\n', 2],
   ['mostly unnamed', 'id,,\n1,a,b\n2,c,d\n', 2],
   ['unnamed first', ',name\n0,a\n1,b\n', 2],

@@ -82,6 +82,18 @@ function findStart(records: FileRecord[]): number {
       return at - 1;
   }
 
+  // Among text alone nothing shows that the wider line is a header, so it is kept as a row.
+  if (
+    above &&
+    follows(above, found) &&
+    isAllText(above) &&
+    !isLabelled(above) &&
+    filledCells(above).length > 1 &&
+    above.cells.length < width &&
+    typedBelow(at).size === 0
+  )
+    return at - 1;
+
   // Notes and group names can be nearly as full as the header that follows them.
   for (let next = at + 1; next < Math.min(records.length - 1, at + 12); next++) {
     const [current, record] = [records[at] as FileRecord, records[next] as FileRecord];
@@ -94,7 +106,13 @@ function findStart(records: FileRecord[]): number {
     }
     const labelsValues = typed.size > 0 && againstTypes(record, typed).misfits === typed.size;
     const fuller = distinctCells(record) > distinctCells(current) || (labelsValues && current.cells.length > width);
-    if (fuller && (labelsValues || apart) && (apart || !looksLikeData(next - 1))) at = next;
+    const details =
+      apart &&
+      labelsValues &&
+      next === at + 1 &&
+      (!isAllText(current) || filledCells(current).some((cell) => /: /.test(cell)));
+    if (details) at = next;
+    else if (fuller && (labelsValues || apart) && (apart || !looksLikeData(next - 1))) at = next;
   }
   return at;
 }

@@ -16,7 +16,7 @@ import { BodyWriter, SYSTEM_COLUMNS } from '../tables/written-body';
 import { noLines } from './account';
 import type { Input } from './delimited';
 import { nameColumns } from './header';
-import { plainNumber } from './plain-number';
+import { floatText, plainNumber } from './plain-number';
 import type { Read } from './tabulate';
 
 interface Column {
@@ -49,12 +49,6 @@ function decimalText(stored: number | bigint | Uint8Array, scale: number): strin
     stored instanceof Uint8Array ? BigInt.asIntN(stored.length * 8, BigInt(`0x0${hex(stored)}`)) : BigInt(stored);
   const digits = String(value < 0n ? -value : value).padStart(scale + 1, '0');
   return `${value < 0n ? '-' : ''}${scale ? `${digits.slice(0, -scale)}.${digits.slice(-scale)}` : digits}`;
-}
-
-/** The fewest digits that give the same 32-bit float. */
-function floatText(value: number): string {
-  const digits = [6, 7, 8].find((n) => Math.fround(Number(value.toPrecision(n))) === value) ?? 9;
-  return plainNumber(Number(value.toPrecision(digits)));
 }
 
 const anyText = (value: unknown): string =>

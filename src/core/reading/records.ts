@@ -14,7 +14,9 @@ export interface FileRecord {
 export const isFilled = (cell: string | undefined): cell is string =>
   !!cell && ((cell > ' ~' && cell < '\x7f') || cell.trim() !== '');
 export const filledCells = ({ cells }: FileRecord): string[] => cells.filter(isFilled);
-export const isEmpty = ({ cells }: FileRecord): boolean => !cells.some(isFilled);
+/** Printed lists draw rulers, which hold no more than an empty line does. */
+const RULER = /^[\s|+]*-{3}[-\s|+]*$/;
+export const isEmpty = ({ cells }: FileRecord): boolean => !cells.some((cell) => isFilled(cell) && !RULER.test(cell));
 /** Cells up to the last filled one. */
 export const span = ({ cells }: FileRecord): number => cells.findLastIndex(isFilled) + 1;
 

@@ -3,7 +3,7 @@ import { LIMITS } from '../limits';
 import { type Bytes, chunks, joinBytes } from '../store';
 import { BLOCK_ROWS } from '../tables/table';
 
-const [LF, CR, QUOTE, SPACE] = [10, 13, 34, 32];
+const [LF, CR, QUOTE, SPACE, DASH] = [10, 13, 34, 32, 45];
 
 /**
  * Counts the lines of a file, independently of the engine, while proving that it is regular: `width` cells on every
@@ -69,6 +69,7 @@ class RegularLines {
     const { header, separator } = this;
     let at = start;
     while (at < end && ((bytes[at] as number) <= SPACE || bytes[at] === separator || bytes[at] === QUOTE)) at++;
+    if (bytes[at + 1] === DASH && bytes[at + 2] === DASH) return true;
     // U+00A0 and the other Unicode spaces start with these bytes.
     if (at === end || (bytes[at] as number) >= 0xc2) {
       const text = at === end ? '' : new TextDecoder().decode(bytes.subarray(at, end));

@@ -142,6 +142,24 @@ test('a stored 1.125 is never taken for a thousand', async () => {
   ).toEqual([['A', '900']]);
 });
 
+test('a rounding residue does not turn amounts into text', async () => {
+  expect(
+    (
+      await dedupe(
+        book([
+          ['k', 'v'],
+          ['A', 0.1 + 0.2 - 0.3],
+          ['A', -123_456_789.12],
+          ['B', 9],
+          ['B', 100],
+        ]),
+        ['k'],
+        'v desc',
+      )
+    ).foundLines,
+  ).toEqual([3, 4]);
+});
+
 test('a wrong stated size hides no rows', async () => {
   expect(
     (await read(edited(book([['a'], [1], [2]]), (xml) => xml.replace(/<dimension ref="[^"]*"/, '<dimension ref="A1"'))))

@@ -198,6 +198,20 @@ describe('bad input is a clear error that changes nothing', () => {
     [{}, resolve({ ...products, as: 'Order' }), 'already has a field “Order”'],
     [{ Late: 'Name,Price\nA,1\nA,2\n' }, load, 'Late repeats 1 business key'],
     [{ Late: 'Name,Price\nA,1\n,2\n' }, load, 'empty business key (line 3)'],
+    [{}, { operation: 'filter-rows', target: 'Products', formula: 'Price > 0' }, 'would lose records'],
+    [
+      {},
+      { operation: 'calculate-field', target: 'Products', field: 'Price', formula: 'Price * 2' },
+      'would change again on every run',
+    ],
+    [
+      { Other: 'Name\na\n' },
+      [
+        { operation: 'calculate-field', target: 'Other', field: 'Name', formula: 'upper(Name)' },
+        resolve({ ...products, source: 'Other' }),
+      ],
+      'would change again',
+    ],
     [{}, { operation: 'filter-rows', target: LOG, formula: 'false' }, 'Only Resolve Missing References writes to it'],
     [{}, { operation: 'combine-datasets', target: 'Products', sources: [{ source: 'Orders' }] }, 'owns surrogate keys'],
   ])('%#', async (files, operation, message) => {

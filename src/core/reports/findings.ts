@@ -24,13 +24,16 @@ export const headings = ({ about, fields }: Pick<Sheet, 'about' | 'fields'>): st
   ...fields,
 ];
 
+/** Whether these anomalies are worth listing by key too. */
+export const hasKeys = ({ kind }: Anomalies): boolean => kind === 'missing' || kind === 'repeated';
+
 export const keyFieldsOf = ({ table, keyFields }: Anomalies): Field[] =>
   keyFields.flatMap((name) => findField(table, name) ?? []);
 
 /** Every anomaly, with where it is and all its fields. */
 export function anomalySheet(files: Files, found: Anomalies, list: RowList): Sheet {
   const table = only(found.table, shownFields(found.table));
-  const lead = { missing: [], deleted: ['Kept line'], repeated: ['First line'] }[found.kind];
+  const lead = { missing: [], different: [], deleted: ['Kept line'], repeated: ['First line'] }[found.kind];
   const leadFile = lead.length && table.origins.length > 1 ? [lead[0]?.replace('line', 'file') as string] : [];
   return {
     about: ['Finding', 'Input file', 'Line', ...lead, ...leadFile],

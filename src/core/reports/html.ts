@@ -1,9 +1,9 @@
 import type { Job } from '../job';
 import { count } from '../words';
-import { type Entry, headings, type Sheet } from './findings';
+import { type Entry, hasKeys, headings, type Sheet } from './findings';
 import { type Report, sheetBatches } from './report';
 
-const escaped = (text: string) => text.replace(/[&<>"]/g, (c) => `&#${c.charCodeAt(0)};`);
+export const escaped = (text: string) => text.replace(/[&<>"]/g, (c) => `&#${c.charCodeAt(0)};`);
 
 const STYLE = `
 body { font: 13px/1.45 system-ui, sans-serif; color: #1c2128; margin: 2rem auto; padding: 0 1.5rem; max-width: 76rem; font-variant-numeric: tabular-nums }
@@ -47,7 +47,7 @@ export async function* htmlReport({ title, audit, summary, sections }: Report, j
     yield `<h2>${escaped(block.title)}</h2><table class="facts">${facts.join('')}</table>\n`;
   }
   for (const section of sections.filter(({ rows }) => rows.length > 0)) {
-    if (section.found.kind !== 'deleted') yield* table(`${section.title}: keys`, section.keys(), job);
+    if (hasKeys(section.found)) yield* table(`${section.title}: keys`, section.keys(), job);
     yield* table(`${section.title}: rows`, section.rows, job);
   }
   yield '</main></html>\n';

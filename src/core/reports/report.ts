@@ -81,11 +81,12 @@ function summarise(audit: Audit): FactBlock[] {
     }),
   );
   const inputs = audit.inputs.map(
-    ({ dataset, version, rowCount, files, reading }): FactBlock => ({
+    ({ dataset, version, rowCount, files, reading, query }): FactBlock => ({
       title: `Dataset ${dataset}`,
       facts: [
         ['Version', version],
         ['Rows', rowCount],
+        ...settingFacts(query ?? {}),
         ...files.flatMap((file): [string, string][] => [
           ['File', file.name],
           ['SHA-256', file.sha256],
@@ -106,7 +107,9 @@ export async function buildReport(files: Files, audit: Audit): Promise<Report> {
       const list = await readRowList(files, found);
       const title =
         operationTitle(operation) +
-        (operation.anomalies.length > 1 ? ` (${found.keyFields.join(', ')} in ${found.source})` : '');
+        (operation.anomalies.length > 1
+          ? ` (${found.source ? `${found.keyFields.join(', ')} in ${found.source}` : found.dataset})`
+          : '');
       sections.push({
         title,
         operation,

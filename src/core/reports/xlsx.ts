@@ -3,7 +3,7 @@ import type { Job } from '../job';
 import { Refusal } from '../problem';
 import type { FileId, Files } from '../store';
 import { count, freeName, quoted } from '../words';
-import { type Entry, headings, type Sheet } from './findings';
+import { type Entry, hasKeys, headings, type Sheet } from './findings';
 import { type FactBlock, type Report, sheetBatches } from './report';
 
 /** Excel's limits. */
@@ -16,6 +16,8 @@ const HEADING = {
 
 /** Outer white space, and what XML cannot hold as it is. The library keeps these in rich text, but not in plain strings. */
 const DELICATE = /^\s|\s$|[^ -\ufffd]|_x[0-9a-f]{4}_/i;
+/** These it drops either way, so they are spelled as the format spells them. */
+const CONTROLS = /[^\t\n\r -\ufffd]/;
 
 function cellValue(cell: Entry): Entry | { richText: { text: string }[] } {
   if (typeof cell !== 'string') return cell;
@@ -25,7 +27,8 @@ function cellValue(cell: Entry): Entry | { richText: { text: string }[] } {
       `A cell that starts ${quoted(cell)} is longer than the ${count(CELL_CHARACTERS)} characters that Excel can hold. Use CSV, which keeps it whole.`,
     );
   }
-  return DELICATE.test(cell) ? { richText: [{ text: cell }] } : cell;
+  if (!CONTROLS.test(cell)) return DELICATE.test(cell) ? { richText: [{ text: cell }] } : cell;
+  return cell.replace(/[^!-\ufffd]|_/g, (c) => `_x${c.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}_`);
 }
 
 /** Streams sheets into a file. Users' text goes in as strings, so nothing is run, rounded or turned into a date. */
@@ -113,9 +116,9 @@ export async function xlsxReport(files: Files, { title, summary, sections }: Rep
   book.addFacts(title, summary);
   for (const { operation, found, rows, keys } of sections.filter((section) => section.rows.length > 0)) {
     const prefix = `${operation.index + 1}`;
-    const suffix = operation.anomalies.length > 1 ? ` ${found.source}` : '';
+    const suffix = operation.anomalies.length > 1 ? ` ${found.source ?? found.dataset}` : '';
     await book.addRows(`${prefix} ${found.kind === 'deleted' ? 'Deleted rows' : 'Anomalies'}${suffix}`, rows);
-    if (found.kind !== 'deleted')
+    if (hasKeys(found))
       await book.addRows(`${prefix} ${found.kind === 'missing' ? 'Missing' : 'Repeated'} keys${suffix}`, keys());
   }
   return book.close();

@@ -4,7 +4,7 @@ import { table } from '../tables/table';
 
 /** The rows that one operation found. Their cells stay in the table's files; only row numbers are stored. */
 export const anomalies = z.object({
-  kind: z.enum(['missing', 'repeated', 'deleted']),
+  kind: z.enum(['missing', 'repeated', 'deleted', 'different']),
   dataset: z.string(),
   /** The other dataset, for missing keys. */
   source: z.string().optional(),

@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { databaseQuery } from '../databases';
+import { differences } from '../expectations/differences';
 import { operation } from '../operations/registry';
 import type { Problem } from '../problem';
 import { account } from '../reading/account';
@@ -24,6 +26,7 @@ const operationAudit = z.object({
   sql: z.array(z.string()),
   milliseconds: z.number(),
   anomalies: z.array(anomalies),
+  differences: differences.optional(),
   problem: problem.optional(),
 });
 export type OperationAudit = z.infer<typeof operationAudit>;
@@ -41,7 +44,14 @@ export const audit = z.object({
   stopped: z.boolean().optional(),
   parameters: z.record(z.string(), z.string()),
   inputs: z.array(
-    z.object({ dataset: z.string(), version: z.number(), rowCount: z.number(), files: z.array(account), reading }),
+    z.object({
+      dataset: z.string(),
+      version: z.number(),
+      rowCount: z.number(),
+      files: z.array(account),
+      query: databaseQuery.optional(),
+      reading,
+    }),
   ),
   operations: z.array(operationAudit),
   /** The datasets as the run left them. Empty if it changed nothing. */

@@ -11,6 +11,7 @@ export class Datasets {
   /** Names of the starting datasets that were looked at. */
   readonly read = new Set<string>();
   readonly changed = new Map<string, Table>();
+  private readonly spoilt = new Map<string, 'rows' | 'values'>();
   private readonly started = new Map<string, Table>();
 
   /** Datasets that the next run starts from as this one leaves them. */
@@ -51,7 +52,12 @@ export class Datasets {
     return table;
   }
 
-  replace(name: string, table: Table, { carryOver = false } = {}): void {
+  /** `spoils` says what a later run could not get back if it started from this result. */
+  replace(
+    name: string,
+    table: Table,
+    { carryOver, spoils }: { carryOver?: boolean; spoils?: 'rows' | 'values' } = {},
+  ): void {
     refuseIfLog(name);
     if ((this.changed.get(name) ?? this.starts.get(name))?.ownedKeys && !table.ownedKeys) {
       throw new Refusal(
@@ -60,6 +66,18 @@ export class Datasets {
       );
     }
     if (carryOver || table.ownedKeys) this.carried.add(name);
+    if (spoils && this.spoilt.get(name) !== 'values') this.spoilt.set(name, spoils);
+    const spoilt = this.spoilt.get(name);
+    if (table.ownedKeys ? spoilt : spoilt === 'values' && this.carried.has(name)) {
+      const harm =
+        spoilt === 'rows'
+          ? 'deleting or remaking its rows would lose records and their keys'
+          : 'a field worked out from itself would change again on every run';
+      throw new Refusal(
+        'settings',
+        `${name} carries over from run to run, so ${harm}. Do that on a dataset of incoming records, and bring them in with Load Records.`,
+      );
+    }
     this.changed.set(name, table);
   }
 

@@ -7,9 +7,9 @@ import { Refusal } from '../problem';
 import type { Services } from '../services';
 import { fieldsInFormula } from '../sql/formula';
 import type { Files } from '../store';
-import { type Field, fieldNames, findField, markField, requireField, userFields } from '../tables/table';
+import { type Field, fieldNames, findField, markField, requireField, type Table, userFields } from '../tables/table';
 import { Assumptions, type Unsettled } from './assumptions';
-import type { Datasets } from './datasets';
+import { Datasets } from './datasets';
 import { Scope } from './scope';
 import type { Loaded } from './side';
 
@@ -31,8 +31,6 @@ function formulaFailure(error: unknown): Refusal | undefined {
 
 /** All that a running operation can see and do. */
 export class Step {
-  /** SQL that led to the outcome, for the audit. */
-  readonly statements: string[] = [];
   readonly files: Files;
   private readonly loaded = new Map<string, Loaded>();
 
@@ -41,8 +39,27 @@ export class Step {
     readonly datasets: Datasets,
     readonly parameters: ReadonlyMap<string, string>,
     readonly job: Job,
+    /** SQL that led to the outcome, for the audit. */
+    readonly statements: string[] = [],
   ) {
     this.files = services.files;
+  }
+
+  /** A step over tables that are not the run's datasets, such as a query's result. */
+  over(tables: { name: string; table: Table }[]): Step {
+    const { run, ledger } = this.datasets;
+    return new Step(
+      this.services,
+      new Datasets(new Map(tables.map(({ name, table }) => [name, table])), run, ledger),
+      this.parameters,
+      this.job,
+    );
+  }
+
+  /** The same step, but `signal` also ends it. */
+  until(signal: AbortSignal): Step {
+    const job = { report: this.job.report, signal: AbortSignal.any([this.job.signal, signal]) };
+    return new Step(this.services, this.datasets, this.parameters, job, this.statements);
   }
 
   /** Loads and types the fields that `uses` names, and no others. */

@@ -73,6 +73,19 @@ function unknownField(formula: string, token: Token, sides: FormulaSide[]): Refu
 const ambiguousField = (formula: string, token: Token) =>
   formulaError(formula, token, `Both datasets have ${quoted(token.value)}. Write “target.” or “source.” before it.`);
 
+/** 1.15 / 2 is a double just under 0.575. Taken to its 15 good digits first, it rounds up as it does on paper. */
+function roundExactly(tokens: Token[], pieces: string[], at: number): void {
+  if (!isWord(tokens[at], 'round', 'round_even', 'floor', 'ceil', 'ceiling', 'trunc') || !isSymbol(tokens[at + 1], '('))
+    return;
+  let end = at + 2;
+  for (let depth = 0; end < tokens.length && (depth > 0 || !isSymbol(tokens[end], ',', ')')); end++) {
+    depth += Number(isSymbol(tokens[end], '(', '[')) - Number(isSymbol(tokens[end], ')', ']'));
+  }
+  if (!tokens.slice(at + 2, end).some((token) => isSymbol(token, '/'))) return;
+  pieces[at + 1] += "printf('%.15g', (";
+  pieces[end] = `)::DOUBLE)::DECIMAL(38, 18)${pieces[end]}`;
+}
+
 function compile(
   formula: string,
   tokens: Token[],
@@ -158,6 +171,7 @@ function compile(
   // `target.` must not stand before what is no longer a name.
   for (const at of pieces.keys())
     if (pieces[at]?.startsWith('NULL') && qualifierOf(tokens, at)) pieces.fill('', at - 2, at);
+  for (const at of tokens.keys()) roundExactly(tokens, pieces, at);
   let length = 1;
   const spans = tokens.map((token, at) => {
     const span = { token, at: length };

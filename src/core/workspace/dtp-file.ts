@@ -4,9 +4,18 @@ import { list } from '../words';
 import { type Dtp, dtp } from './dtp';
 import { checkFormat, FORMAT } from './format';
 
-const NUMBER_KEYS = ['format', 'headerLine'];
-const FLAG_KEYS = ['disabled', 'stopOnWarning', 'skipEmptyKeys', 'groupEmptyKeys', 'header', 'quotes'];
-const ONE_LINE_KEYS = ['keys', 'ignore', 'fields', 'nulls'];
+const NUMBER_KEYS = ['format', 'headerLine', 'maximumErrorsLogged', 'expectedRowCount', 'timeout'];
+const FLAG_KEYS = [
+  'disabled',
+  'stopOnWarning',
+  'skipEmptyKeys',
+  'groupEmptyKeys',
+  'header',
+  'quotes',
+  'findAll',
+  'ignoreCase',
+];
+const ONE_LINE_KEYS = ['keys', 'key', 'ignore', 'fields', 'nulls'];
 const ONE_LINE_ITEMS = ['match', 'validBetween', 'types', 'rename', 'parameters'];
 
 const keyOf = (node: unknown) => (isPair(node) && isScalar(node.key) ? String(node.key.value) : '');

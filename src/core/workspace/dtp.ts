@@ -6,6 +6,9 @@ import { PARAMETER_NAME, parameter } from '../sql/parameters';
 const datasetSettings = z.strictObject({
   /** A path or glob, relative to the DTP file. Only the CLI can follow it. */
   files: z.string().optional(),
+  /** In place of files: a connection's name and a query, run afresh by each run. */
+  connection: z.string().optional(),
+  query: z.string().optional(),
   read: reading.optional(),
   /** Its fields in their defined order, as the first run found them. */
   fields: z.array(z.string()).optional(),

@@ -4,6 +4,7 @@ import { LOG } from '../references/log-name';
 import { newId } from '../store';
 import { freeName } from '../words';
 import type { Dtp } from './dtp';
+import { queryFor } from './loading';
 import { type Manifest, newest, type SavedDtp } from './manifest';
 
 export function addDtp(draft: Manifest, dtp: Dtp): SavedDtp {
@@ -65,13 +66,14 @@ export function inputsOf(dtp: Dtp): string[] {
   return [...inputs];
 }
 
-/** Datasets are named by `target` and `source`, in an operation or in its `sources` and `references`. */
+/** Datasets are named by `target`, `source` and `dataset`, in an operation or in its sources, references and sides. */
 export function withDatasetRenamed(dtp: Dtp, from: string, to: string): Dtp {
   const renamed = <T extends object>(settings: T): T =>
     Object.fromEntries(
       Object.entries(settings).map(([key, value]) => {
         if (key === 'sources' || key === 'references') return [key, value.map(renamed)];
-        return [key, (key === 'target' || key === 'source') && value === from ? to : value];
+        if ((key === 'first' || key === 'second') && value) return [key, renamed(value)];
+        return [key, ['target', 'source', 'dataset'].includes(key) && value === from ? to : value];
       }),
     ) as T;
   const datasets =
@@ -85,6 +87,8 @@ export function withReadings(manifest: Manifest, dtp: Dtp): Dtp {
   const datasets = { ...dtp.datasets };
   for (const dataset of manifest.datasets.filter(({ name }) => inputsOf(dtp).includes(name))) {
     const read = mergeReadings(newest(dataset).reading, datasets[dataset.name]?.read);
+    const query = queryFor(manifest, dtp, dataset.name);
+    if (query) datasets[dataset.name] = { ...query, ...datasets[dataset.name] };
     if (Object.keys(read).length) datasets[dataset.name] = { ...datasets[dataset.name], read };
   }
   return { ...dtp, datasets };

@@ -1,3 +1,4 @@
+import { type DatabaseQuery, fetchTable } from '../databases';
 import type { Job } from '../job';
 import { Refusal } from '../problem';
 import { readDataset } from '../reading/read-dataset';
@@ -6,6 +7,7 @@ import { mergeReadings, type Reading, withMeaning } from '../reading/settings';
 import { fullLoad } from '../references/full-load';
 import { LOG, refuseIfLog } from '../references/log-name';
 import { freeName, looseName } from '../words';
+import type { Dtp } from './dtp';
 import { addVersion, type Dataset, type Manifest, newest, requireDataset, type Version } from './manifest';
 import type { Workspace } from './workspace';
 
@@ -17,7 +19,7 @@ export interface Load {
   reading?: Reading;
 }
 
-export type Content = Pick<Version, 'table' | 'files' | 'reading'>;
+export type Content = Pick<Version, 'table' | 'files' | 'reading' | 'query'>;
 
 export async function readContent(
   workspace: Workspace,
@@ -96,6 +98,33 @@ export async function loadVersion(
     job,
     run,
   );
+}
+
+export async function loadQuery(
+  workspace: Workspace,
+  draft: Manifest,
+  dataset: string,
+  query: DatabaseQuery,
+  job: Job,
+  run?: number,
+): Promise<void> {
+  await addLoaded(
+    workspace,
+    draft,
+    dataset,
+    { table: await fetchTable(workspace.services, query, job), files: [], reading: {}, query },
+    job,
+    run,
+  );
+}
+
+/** The query behind a dataset: the DTP's own, or the one that it was last loaded from. */
+export function queryFor({ datasets }: Manifest, dtp: Dtp, name: string): DatabaseQuery | undefined {
+  const { connection, query, files } = dtp.datasets?.[name] ?? {};
+  if (connection !== undefined || query !== undefined) return { connection: connection ?? '', query: query ?? '' };
+  return files
+    ? undefined
+    : datasets.find((dataset) => dataset.name === name)?.versions.findLast(({ loaded }) => loaded)?.query;
 }
 
 /** The version whose files a change of reading applies to. */

@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { databaseQuery } from '../databases';
+import { test } from '../expectations/test';
 import { Refusal } from '../problem';
 import { account } from '../reading/account';
 import { reading } from '../reading/settings';
@@ -17,6 +19,8 @@ const version = z.object({
   /** The files that its rows were loaded from, and the user's choices on reading them. */
   files: z.array(account),
   reading,
+  /** In place of files: the query that each run refreshes it from. */
+  query: databaseQuery.optional(),
   /** Whether it is those files as read, rather than the result of a run. */
   loaded: z.boolean(),
   /** The run that added it, and whose undo takes it away. */
@@ -54,6 +58,7 @@ const manifest = z.object({
   runs: z.array(run),
   nextRun: z.number(),
   ledger,
+  tests: z.array(test).default([]),
 });
 /** The whole workspace. It points at immutable files, and replacing it is the only commit. */
 export type Manifest = z.infer<typeof manifest>;
@@ -61,7 +66,15 @@ export type SavedDtp = Manifest['dtps'][number];
 
 export function parseManifest(what: string, text: string | undefined): Manifest {
   if (text === undefined)
-    return { format: FORMAT, datasets: [], dtps: [], runs: [], nextRun: 1, ledger: { relations: [], counters: [] } };
+    return {
+      format: FORMAT,
+      datasets: [],
+      dtps: [],
+      runs: [],
+      tests: [],
+      nextRun: 1,
+      ledger: { relations: [], counters: [] },
+    };
   const damaged = (detail: string) =>
     new Refusal('storage', `${what} is damaged and cannot be opened. It was left untouched.`, { detail });
   let stored: unknown;

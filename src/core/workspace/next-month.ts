@@ -8,7 +8,7 @@ import { fieldNames, findName, userFields } from '../tables/table';
 import { looseName } from '../words';
 import type { Dtp } from './dtp';
 import { inputsOf } from './dtps';
-import { type Load, readContent, readingFor, stem } from './loading';
+import { type Load, queryFor, readContent, readingFor, stem } from './loading';
 import { type Manifest, type SavedDtp, startingVersion } from './manifest';
 import type { Workspace } from './workspace';
 
@@ -129,6 +129,7 @@ export async function checkArrivals(
   const manifest = await workspace.manifest();
   const arrivals: Arrival[] = [];
   for (const dataset of inputsOf(saved.dtp)) {
+    if (queryFor(manifest, saved.dtp, dataset) && !loads.some((given) => given.dataset === dataset)) continue;
     const load = loads.find((candidate) => candidate.dataset === dataset);
     const { version, fields } = lastKnown(manifest, saved, dataset);
     const arrival: Arrival = {

@@ -8,7 +8,8 @@ import { perform } from '../runs/runner';
 import type { ParameterValues } from '../sql/parameters';
 import { writeWhole } from '../store';
 import { findName, userFields } from '../tables/table';
-import { type Load, loadVersion } from './loading';
+import { inputsOf } from './dtps';
+import { type Load, loadQuery, loadVersion, queryFor } from './loading';
 import {
   addVersion,
   type Manifest,
@@ -42,10 +43,11 @@ export async function tryOut(
   );
   const { audit, operations } = await perform(workspace.services, dtp, parameters, datasets, job);
   const inputs = [...datasets.read].map((dataset) => {
-    const { number, table, files, reading } = starts.get(dataset) as Version;
+    const { number, table, files, reading, query } = starts.get(dataset) as Version;
     return {
       dataset,
       version: number,
+      query,
       rowCount: table.rowCount,
       files,
       reading: mergeReadings(reading, dtp.datasets?.[dataset]?.read),
@@ -119,6 +121,10 @@ export async function launch(
       job,
       number,
     );
+  }
+  for (const dataset of inputsOf(saved.dtp).filter((name) => !loads.some((load) => load.dataset === name))) {
+    const query = queryFor(draft, saved.dtp, dataset);
+    if (query) await loadQuery(workspace, draft, dataset, query, job, number);
   }
   const tried = await tryOut(workspace, draft, saved, parameters, job);
   const audit: Audit = { ...tried.audit, run: number };

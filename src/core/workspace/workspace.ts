@@ -1,4 +1,6 @@
+import type { Databases } from '../databases';
 import type { Engine } from '../engine';
+import type { ProjectTests } from '../expectations/test';
 import type { Job } from '../job';
 import { Refusal } from '../problem';
 import { readFile, type Upload } from '../reading/read-file';
@@ -11,6 +13,11 @@ import { type Manifest, manifestFiles, parseManifest, requireRun } from './manif
 
 /** A run's number, or the id of a preview. */
 export type AuditId = number | string;
+
+/** Connections and tests from a project file. Only a process with sockets can have one. */
+export interface OpenProject extends Databases {
+  tests(job: Job): Promise<ProjectTests>;
+}
 
 /** Previews, drafts and downloads kept at a time. Screens only ever show the latest few. */
 const HELD = 12;
@@ -26,8 +33,9 @@ export class Workspace {
   constructor(
     readonly store: Store,
     engine: Engine,
+    readonly project?: OpenProject,
   ) {
-    this.services = createServices(engine, store);
+    this.services = createServices(engine, store, project);
   }
 
   /** As last committed, by this process or another. Not to be changed. */

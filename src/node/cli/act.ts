@@ -18,7 +18,7 @@ export function fail(error: unknown, json?: boolean): void {
 
 /** Gives a command a session, and turns its outcome into the exit status. Ctrl-C cancels; a second one ends at once. */
 export async function act(options: CommonOptions, command: (session: Session) => Promise<number>): Promise<void> {
-  const session = new Session(options);
+  const session = await Session.open(options);
   const stopProgress = showProgress(session);
   const cancel = () => session.backend.cancel(session.jobId);
   process.once('SIGINT', cancel).once('SIGTERM', cancel);

@@ -75,6 +75,7 @@ export interface CommonOptions {
   json?: boolean;
   workspace?: string;
   memoryLimit?: string;
+  project?: string;
 }
 
 export interface RunOptions extends CommonOptions {
@@ -92,13 +93,14 @@ export const addCommonOptions = (command: Command): Command =>
       return size;
     });
 
+export const failOnOption = (): Option =>
+  new Option('--fail-on <status>', 'the mildest status that gives a non-zero exit')
+    .choices(['warning', 'error'])
+    .default('warning');
+
 export const addRunOptions = (command: Command): Command =>
   addCommonOptions(command)
     .option('--param <name=value>', 'a value for ${NAME} in formulas (repeatable)', assignment)
     .option('--report <file>', 'write the DTP report: .csv, .xlsx, .html or .json')
     .option('--workspace <dir>', 'keep datasets and runs in this folder')
-    .addOption(
-      new Option('--fail-on <status>', 'the mildest status that gives a non-zero exit')
-        .choices(['warning', 'error'])
-        .default('warning'),
-    );
+    .addOption(failOnOption());

@@ -28,16 +28,7 @@ export async function planOutput<Format extends string>(
     );
   if (others.some((other) => other && resolve(other) === resolve(path)))
     throw new Refusal('settings', `${path} is named for two outputs.`);
-  const existing = await stat(path, { bigint: true }).catch(() => undefined);
-  if (existing && !existing.isFile()) throw new Refusal('settings', `${path} is not a file that can be replaced.`);
-  for (const input of session.inputs) {
-    const { dev, ino } = await stat(input, { bigint: true });
-    if (existing?.dev === dev && existing.ino === ino)
-      throw new Refusal('settings', `${path} is also an input, so it will not be written over. Choose another name.`);
-  }
-  await access(dirname(path), constants.W_OK).catch(() => {
-    throw new Refusal('settings', `${path} cannot be written: its folder does not exist, or is read-only.`);
-  });
+  await checkOutput(session, path);
   return { path, format };
 }
 
@@ -55,4 +46,17 @@ export async function writeOutput(session: Session, { path }: Output<string>, { 
   } finally {
     await rm(draft, { force: true });
   }
+}
+
+export async function checkOutput(session: Session, path: string): Promise<void> {
+  const existing = await stat(path, { bigint: true }).catch(() => undefined);
+  if (existing && !existing.isFile()) throw new Refusal('settings', `${path} is not a file that can be replaced.`);
+  for (const input of session.inputs) {
+    const { dev, ino } = (await stat(input, { bigint: true }).catch(() => undefined)) ?? {};
+    if (existing && existing.dev === dev && existing.ino === ino)
+      throw new Refusal('settings', `${path} is also an input, so it will not be written over. Choose another name.`);
+  }
+  await access(dirname(path), constants.W_OK).catch(() => {
+    throw new Refusal('settings', `${path} cannot be written: its folder does not exist, or is read-only.`);
+  });
 }

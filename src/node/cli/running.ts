@@ -1,3 +1,4 @@
+import { differenceLines } from '../../core/expectations/failures';
 import { definitionOf } from '../../core/operations/registry';
 import { Refusal } from '../../core/problem';
 import { type Download, EXPORT_FORMATS, REPORT_FORMATS } from '../../core/reports/download';
@@ -22,7 +23,8 @@ async function printAudit(session: Session, audit: Audit, inDtpFile: boolean): P
     say(`${audit.operations.length > 1 ? operationTitle(step) : step.title}: ${step.status}`);
     for (const line of [...step.messages, ...(step.problem ? problemHelp(step.problem, inDtpFile) : [])])
       say(`  ${line}`);
-    for (const [set, found] of step.anomalies.entries()) {
+    if (step.differences) for (const line of differenceLines(step.differences)) say(`  ${line}`);
+    for (const [set, found] of step.differences ? [] : step.anomalies.entries()) {
       if (found.count === 0) continue;
       const view = { findings: { audit: audit.run as number, operation: step.index, set }, show: 'rows' } as const;
       const page = await session.call('page', { view, from: 0, to: TOP });

@@ -1,3 +1,5 @@
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Refusal } from '../../core/problem';
 import { startServer } from '../server';
@@ -7,10 +9,34 @@ import { print } from './terminal';
 /** Browsers keep a workspace per address, so the port stays the same from one launch to the next. */
 const PORT = 4380;
 
-export async function serve({ port = PORT, workspace }: { port?: number; workspace?: string }): Promise<void> {
-  const session = workspace ? new Session({ workspace }) : undefined;
+/** Queries run in this process, so a project's workspace is a folder too: by default one beside the file. */
+function workspaceBeside(project: string): string {
+  const folder = `${project.replace(/(?:\.cat)?\.ya?ml$/i, '')}.tieout`;
+  mkdirSync(folder, { recursive: true });
+  // Project files live in repositories, and data must not follow them there.
+  writeFileSync(join(folder, '.gitignore'), '*\n');
+  return folder;
+}
+
+export async function serve({
+  port = PORT,
+  project,
+  ...options
+}: {
+  port?: number;
+  workspace?: string;
+  project?: string;
+}): Promise<void> {
+  if (project && !(/\.ya?ml$/i.test(project) && existsSync(project)))
+    throw new Refusal('settings', `“${project}” is neither a command nor a project file. See “tieout --help”.`);
+  const workspace = options.workspace ?? (project && workspaceBeside(project));
+  const session = workspace ? await Session.open({ workspace, project }) : undefined;
   process.once('exit', () => session?.store.close());
-  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(0));
+  const stop = async () => {
+    await session?.project?.close();
+    process.exit(0);
+  };
+  process.once('SIGINT', stop).once('SIGTERM', stop);
   await session?.call('overview', {});
   const app = fileURLToPath(new URL('../app', import.meta.url));
   const { url } = await startServer({ app, port, session }).catch((error) => {
@@ -21,5 +47,5 @@ export async function serve({ port = PORT, workspace }: { port?: number; workspa
         )
       : error;
   });
-  print(`Tieout is at ${url}`);
+  print(`Tieout is at ${url}${workspace ? `\nIts workspace is ${workspace}` : ''}`);
 }

@@ -3,6 +3,7 @@ import { Command, CommanderError, InvalidArgumentError } from 'commander';
 import { version } from '../../../package.json';
 import { fail } from './act';
 import { addOperationCommands } from './operation-commands';
+import { addTestCommand } from './test-command';
 import { addWorkspaceCommands } from './workspace-commands';
 
 function port(text: string): number {
@@ -21,12 +22,16 @@ const program = new Command('tieout')
 program
   .command('serve', { isDefault: true })
   .description('serve the cockpit on this machine, and print its address')
+  .argument('[project.cat.yaml]', 'a project file, for its connections and tests')
   .option('--port <n>', 'default 4380; 0 picks a free one', port)
   .option('--workspace <dir>', 'show this folder’s workspace in place of the browser’s own')
-  .action(async (options: { port?: number; workspace?: string }) => (await import('./serve')).serve(options));
+  .action(async (project: string | undefined, options: { port?: number; workspace?: string }) =>
+    (await import('./serve')).serve({ ...options, project }),
+  );
 
 addOperationCommands(program);
 addWorkspaceCommands(program);
+addTestCommand(program);
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

@@ -11,7 +11,8 @@ import { list, plural, quoted } from '../../core/words';
 import type { Dtp } from '../../core/workspace/dtp';
 import { inputsOf } from '../../core/workspace/dtps';
 import { type Load, stem } from '../../core/workspace/loading';
-import { expand, type Session } from '../session';
+import { expand } from '../globs';
+import type { Session } from '../session';
 import { act } from './act';
 import { checkTypeFlags } from './operation-commands';
 import {
@@ -85,7 +86,7 @@ async function loadsFor(session: Session, dtpPath: string, dtp: Dtp, given: [str
     const own = dtp.datasets?.[dataset]?.files;
     const patterns = given.filter(([name]) => name === dataset).map(([, file]) => file);
     if (patterns.length === 0 && own) patterns.push(isAbsolute(own) ? own : join(dirname(dtpPath), own));
-    const paths = new Set((await Promise.all(patterns.map(expand))).flat());
+    const paths = new Set((await Promise.all(patterns.map((pattern) => expand(pattern)))).flat());
     if (paths.size) loads.push({ dataset, uploads: await session.uploads([...paths]) });
   }
   return loads;
@@ -128,7 +129,9 @@ export function addWorkspaceCommands(program: Command): void {
 
   const runner = program.command('run').description('run a DTP file').argument('<dtp.yaml>');
   addRunOptions(
-    runner.option('--dataset <name=file>', 'the file or glob for a dataset (repeatable)', assignment),
+    runner
+      .option('--project <file>', 'a project file whose data sources are the DTP’s connections')
+      .option('--dataset <name=file>', 'the file or glob for a dataset (repeatable)', assignment),
   ).action((path: string, options: RunOptions & { dataset?: [string, string][] }) =>
     act(options, async (session) => {
       const dtp = await session.call('readDtp', (await session.uploads([path]))[0] as Upload);

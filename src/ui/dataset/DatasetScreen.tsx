@@ -3,6 +3,7 @@ import { useDebouncedValue } from '@mantine/hooks';
 import { IconAdjustments, IconCopyMinus, IconListSearch, IconSearch, IconX } from '@tabler/icons-react';
 import { useState } from 'react';
 import type { DatasetSummary, VersionSummary } from '../../core/api/overview';
+import type { DatabaseQuery } from '../../core/databases';
 import type { Browsing } from '../../core/tables/browsing';
 import { count, plural, quoted } from '../../core/words';
 import { act } from '../backend/act';
@@ -149,7 +150,16 @@ function Dataset({ dataset }: { dataset: DatasetSummary }) {
   const actions = (
     <>
       {version !== newest && <Button onClick={() => setShown(undefined)}>Back to the newest</Button>}
-      {loaded && (
+      {loaded?.query && (
+        <Button
+          onClick={() =>
+            act('Querying', (job) => job.call('addQuery', { name, query: loaded.query as DatabaseQuery, again: true }))
+          }
+        >
+          Refresh
+        </Button>
+      )}
+      {loaded && !loaded.query && (
         <Button leftSection={<IconAdjustments size={15} />} onClick={() => setDialog('reading')}>
           How this file was read
         </Button>

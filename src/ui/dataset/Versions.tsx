@@ -7,13 +7,15 @@ import { IconButton } from '../shared/buttons';
 import { when } from '../shared/when';
 import { confirm } from '../shell/confirm';
 
-export const origin = ({ loaded, files, run }: VersionSummary): string =>
-  loaded
-    ? `from ${list(
-        files.map(({ name }) => name),
-        3,
-      )}`
-    : `made by run ${run}`;
+export const origin = ({ loaded, files, run, query }: VersionSummary): string =>
+  query
+    ? `from ${query.connection}: ${query.query}`
+    : loaded
+      ? `from ${list(
+          files.map(({ name }) => name),
+          3,
+        )}`
+      : `made by run ${run}`;
 
 export function Versions({
   dataset,

@@ -8,7 +8,10 @@ import type { Edit } from './use-draft';
 /** What the DTP remembers of each dataset, with a way to take back a wrong answer. */
 export function Memory({ dtp: { datasets = {} }, edit }: { dtp: Dtp; edit: Edit }) {
   const forget = (name: string) =>
-    edit((before) => ({ ...before, datasets: { ...before.datasets, [name]: { files: datasets[name]?.files } } }));
+    edit((before) => ({
+      ...before,
+      datasets: { ...before.datasets, [name]: { ...datasets[name], read: undefined, fields: undefined } },
+    }));
   return Object.entries(datasets)
     .filter(([, { read, fields }]) => read || fields)
     .map(([name, { read = {}, fields }]) => (

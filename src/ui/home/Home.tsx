@@ -15,7 +15,10 @@ import { startEmptyDtp } from './starting';
 
 const NewFiles = lazy(() => import('../dtp/NewFiles'));
 
+const QueryDialog = lazy(() => import('../dataset/QueryDialog'));
+
 function DropZone({ first }: { first: boolean }) {
+  const [querying, setQuerying] = useState(false);
   return (
     <div className="dropzone" style={first ? { paddingBlock: 64 } : { paddingBlock: 22 }}>
       {first && (
@@ -38,6 +41,8 @@ function DropZone({ first }: { first: boolean }) {
         >
           Choose files
         </Button>
+        <Button onClick={() => setQuerying(true)}>From a database</Button>
+        <Suspense>{querying && <QueryDialog onClose={() => setQuerying(false)} />}</Suspense>
         <Text c="dimmed">or drop CSV, Excel or Parquet files, or paste cells</Text>
       </Group>
       {first && (

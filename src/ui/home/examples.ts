@@ -106,6 +106,24 @@ export const EXAMPLES: Example[] = [
       ],
     },
   },
+  {
+    title: 'Is every customer in the warehouse?',
+    text: 'A “contains” test shows a missing and a changed row side by side.',
+    datasets: {
+      Warehouse: ['id,name', '1,Atelier Morel', '2,Brightside Ltd', '3,Casa Verde', '5,Eastgate Retail'],
+      CRM: ['id,name', '1,Atelier Morel', '2,Brightside plc', '3,Casa Verde', '4,Dunmore & Co'],
+    },
+    operations: (first = '', second = '') => [
+      {
+        operation: 'expectation',
+        expect: 'contains',
+        first: { dataset: first },
+        second: { dataset: second },
+        key: ['id'],
+        maximumErrorsLogged: 20,
+      },
+    ],
+  },
 ];
 
 export const openExample = ({ title, datasets, operations, sequel }: Example) =>

@@ -1,12 +1,14 @@
 import { Stack, Tabs, Text } from '@mantine/core';
 import { useState } from 'react';
 import type { FindingsId, View } from '../../core/api/views';
+import { hasKeys } from '../../core/reports/findings';
 import type { Audit, OperationAudit } from '../../core/runs/audit';
 import { count } from '../../core/words';
 import type { AuditId } from '../../core/workspace/workspace';
 import { useQuery } from '../backend/use-query';
 import { DataGrid } from '../grid/DataGrid';
 import { FirstRows } from '../grid/FirstRows';
+import { Differences } from '../tests/Differences';
 
 interface Props {
   id: AuditId;
@@ -34,7 +36,7 @@ export function Findings({ id, audit, step, set = 0, fill }: Props) {
   const findings: FindingsId = { audit: id, operation: step.index, set };
   const { data: changes } = useQuery(
     'changes',
-    typeof id === 'number' && found && found.kind !== 'deleted' ? findings : undefined,
+    typeof id === 'number' && found && hasKeys(found) ? findings : undefined,
   );
   const result = audit.results.find(
     ({ dataset }) =>
@@ -43,6 +45,8 @@ export function Findings({ id, audit, step, set = 0, fill }: Props) {
       'target' in step.settings &&
       dataset === step.settings.target.trim(),
   );
+
+  if (step.differences) return set === 0 ? <Differences found={step.differences} /> : null;
 
   const tabs: Tab[] = [];
   if (found?.count) {

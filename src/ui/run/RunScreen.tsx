@@ -26,7 +26,7 @@ function Inputs({ audit }: { audit: Audit }) {
   return (
     <Part title="Inputs">
       <SimpleGrid cols={{ base: 1, lg: 2 }} spacing={12}>
-        {audit.inputs.map(({ dataset, version, rowCount, files }) => (
+        {audit.inputs.map(({ dataset, version, rowCount, files, query }) => (
           <Stack key={dataset} className="card" p={12} gap={8}>
             <Text className="wrap">
               <Link href={paths.dataset(dataset)}>{dataset}</Link>{' '}
@@ -34,6 +34,11 @@ function Inputs({ audit }: { audit: Audit }) {
                 version {version}, {plural(rowCount, 'row')}
               </span>
             </Text>
+            {query && (
+              <Text size="xs" c="dimmed" className="wrap">
+                From {query.connection}: {query.query}
+              </Text>
+            )}
             {files.map((file) => (
               <Text key={file.name} size="xs" c="dimmed" className="wrap">
                 {file.name}: {howRead(file)}. {file.notes.join(' ')}
@@ -66,7 +71,7 @@ function Details({ run, audit }: { run: RunSummary; audit: Audit }) {
   const alone = steps.length === 1;
   const findings = (step.anomalies.length ? step.anomalies : [undefined]).map((found, set) => (
     <Stack key={`${step.index} ${set}`} gap={6} display={step.anomalies.length > 1 ? undefined : 'contents'}>
-      {step.anomalies.length > 1 && !!found?.count && (
+      {step.anomalies.length > 1 && !!found?.count && found.source && (
         <Text fw={500}>
           {found.keyFields.join(', ')} in {found.source}
         </Text>

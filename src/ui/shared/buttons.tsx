@@ -77,7 +77,7 @@ export function DownloadButton<Format extends string>({ label, primary, formats,
   );
 }
 
-const REPORTS: [ReportFormat, string][] = [
+export const REPORTS: [ReportFormat, string][] = [
   ['csv', 'CSV: one line per anomaly'],
   ['xlsx', 'Excel: summary, anomalies and keys'],
   ['html', 'HTML: one page to print or file'],

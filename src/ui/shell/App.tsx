@@ -33,6 +33,7 @@ const DtpScreen = deferred(() => import('../dtp/DtpScreen'));
 const RunScreen = deferred(() => import('../run/RunScreen'));
 const RunsScreen = deferred(() => import('../run/RunsScreen'));
 const ReferencesScreen = deferred(() => import('../references/ReferencesScreen'));
+const TestsScreen = deferred(() => import('../tests/TestsScreen'));
 const WorkspaceScreen = deferred(() => import('../workspace/WorkspaceScreen'));
 
 const reload = <Button onClick={() => location.reload()}>Reload</Button>;
@@ -57,7 +58,7 @@ function Screens() {
     if (ready) for (const load of loaders) load().catch(() => {});
   }, [ready]);
   return (
-    <Boundary key={location.split('/', 3).join('/')}>
+    <Boundary key={location.split('/', location.startsWith('/tests') ? 2 : 3).join('/')}>
       <Suspense>
         <Switch>
           <Route path="/" component={Home} />
@@ -67,6 +68,7 @@ function Screens() {
           <Route path="/runs" component={RunsScreen} />
           <Route path="/runs/:number" component={RunScreen} />
           <Route path="/references" component={ReferencesScreen} />
+          <Route path="/tests/:id?" component={TestsScreen} />
           <Route path="/workspace" component={WorkspaceScreen} />
           <Route>
             <Blank title="There is nothing at this address" />

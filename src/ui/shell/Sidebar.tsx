@@ -1,5 +1,6 @@
 import { ActionIcon, Group, Text, useComputedColorScheme, useMantineColorScheme } from '@mantine/core';
 import {
+  IconChecklist,
   IconDatabase,
   IconHistory,
   IconLayoutDashboard,
@@ -99,6 +100,7 @@ export function Sidebar() {
       </Group>
       <Item href="/" icon={<IconLayoutDashboard {...icon} />} label="Cockpit" />
       <Item href="/references" icon={<IconUnlink {...icon} />} label="Missing references" />
+      <Item href="/tests" icon={<IconChecklist {...icon} />} label="Tests" nested />
       <div style={{ flex: 1, overflow: 'auto' }}>
         <Section title="Datasets" add={{ label: 'Add files', onClick: () => pickFiles(addFiles) }}>
           {datasets.map(({ name, versions }) => (

@@ -3,6 +3,7 @@ import type { Operation, OperationId } from '../../../core/operations/registry';
 import { CalculateFieldForm } from './CalculateFieldForm';
 import { CombineDatasetsForm } from './CombineDatasetsForm';
 import type { FormProps } from './context';
+import { ExpectationForm } from './ExpectationForm';
 import { FilterRowsForm } from './FilterRowsForm';
 import { LoadRecordsForm } from './LoadRecordsForm';
 import { MissingKeysForm } from './MissingKeysForm';
@@ -40,4 +41,8 @@ export const FORMS: { [Id in OperationId]: Entry<Id> } = {
     paired: true,
   },
   'load-records': { Form: LoadRecordsForm, create: (start) => start, paired: true },
+  expectation: {
+    Form: ExpectationForm,
+    create: ({ target }) => ({ expect: 'contains', first: { dataset: target }, second: { dataset: '' } }),
+  },
 };

@@ -1,0 +1,130 @@
+import { compareKeys } from '../matching/keys';
+import { Refusal } from '../problem';
+import type { Scope } from '../runs/scope';
+import type { Step } from '../runs/step';
+import { allOf, anyOf } from '../sql/quoting';
+import { type Field, fieldNames, findName, shownFields, type Table } from '../tables/table';
+import { list, plural, quoted } from '../words';
+import type { Expectation } from './settings';
+
+export interface Named {
+  name: string;
+  table: Table;
+}
+
+/** Rows that differ, the same place in each array being one difference. */
+export interface Compared {
+  /** Row numbers on each side, or -1 where that side has no such row. */
+  first: Int32Array;
+  second: Int32Array;
+  /** For each column, 1 where a changed row differs in it. */
+  changed: Int32Array[];
+  key: number[];
+  notes: string[];
+}
+
+function keyColumns(key: string[], tables: Table[]): number[] {
+  const names = tables.map(fieldNames);
+  return key.map((part) => {
+    const named = names.map((own) => own.indexOf(findName(own, part) ?? '')).find((at) => at >= 0);
+    const at = named ?? (/^\d+$/.test(part.trim()) ? Number(part) - 1 : -1);
+    if (at >= 0 && at < (names[0]?.length ?? 0)) return at;
+    throw new Refusal(
+      'settings',
+      `Key ${quoted(part)} is neither a column’s name nor its position. The columns are ${list((names[0] ?? []).map(quoted), 12)}.`,
+    );
+  });
+}
+
+/** Both sides as `a` and `b`, with columns paired by position: `c0` compares, and `v0` is the number behind it. */
+function pairColumns(scope: Scope, settings: Expectation, key: number[]) {
+  const [first, second] = [scope.side('target'), scope.side('source')];
+  const columns = shownFields(first.table).map((field, at) => {
+    const operands = [first.operand(field), second.operand(shownFields(second.table)[at] as Field)] as const;
+    const comparison = compareKeys(...operands, { ignore: settings.ignoreCase === false ? [] : ['case'] });
+    const tolerant =
+      Number(settings.tolerance) > 0 &&
+      comparison.as === 'number' &&
+      !key.includes(at) &&
+      operands.every(({ profile }) => profile.reading);
+    const places = Math.max(
+      ...operands.map(({ profile: { reading } }) => (reading?.kind === 'number' ? reading.places : 0)),
+    );
+    const select = (side: 0 | 1) =>
+      `${side ? comparison.source : comparison.target} AS c${at}${tolerant ? `, (${operands[side].value()})::DECIMAL(38, ${places}) AS v${at}` : ''}`;
+    const gap = `abs(a.v${at} - b.v${at})`;
+    const within =
+      settings.toleranceMode === 'percent'
+        ? `${gap} * 100 <= ${settings.tolerance} * least(abs(a.v${at}), abs(b.v${at}))`
+        : `${gap} <= ${settings.tolerance}`;
+    const same = `a.c${at} IS NOT DISTINCT FROM b.c${at}`;
+    return { select, same, near: tolerant ? `(${same} OR coalesce(${within}, false))` : same, notes: comparison.notes };
+  });
+  const sides = `WITH a AS NOT MATERIALIZED (SELECT ${first.row} AS r, ${columns.map(({ select }) => select(0)).join(', ')} FROM ${first.from()}),
+b AS NOT MATERIALIZED (SELECT ${second.row} AS r, ${columns.map(({ select }) => select(1)).join(', ')} FROM ${second.from()})`;
+  return { columns, sides };
+}
+
+type Columns = ReturnType<typeof pairColumns>['columns'];
+
+function differencesSql(expect: Expectation['expect'], columns: Columns, key: number[]): string {
+  const all = columns.map((_, at) => `c${at}`).join(', ');
+  const keys = key.map((at) => `c${at}`).join(', ');
+  const sameKey = key.length ? allOf(key.map((at) => `a.c${at} = b.c${at}`)) : 'false';
+  const near = allOf(columns.map((column) => column.near));
+  const found = `SELECT coalesce(a.r, -1), coalesce(b.r, -1), ${columns.map((column) => `(a.r IS NOT NULL AND b.r IS NOT NULL AND NOT (${column.near}))::INTEGER`).join(', ')}`;
+  if (expect === 'sets match') {
+    // Equal rows cancel one for one. What is left of each key is paired in order.
+    const numbered = (side: string) =>
+      `(SELECT *, row_number() OVER (PARTITION BY ${all} ORDER BY r) AS n FROM ${side}) AS ${side}`;
+    const left = (own: string, other: string) =>
+      `(SELECT *, row_number() OVER (${keys && `PARTITION BY ${keys}`} ORDER BY ${all}, r) AS place FROM ${numbered(own)} ANTI JOIN ${numbered(other)} ON ${allOf(['a.n = b.n', ...columns.map(({ same }) => same)])}) AS ${own}`;
+    return `${found}\nFROM ${left('a', 'b')}\nFULL JOIN ${left('b', 'a')} ON ${key.length ? `${sameKey} AND a.place = b.place` : 'a.place = -b.place'}\nWHERE a.r IS NULL OR b.r IS NULL OR NOT (${near})\nORDER BY a.r NULLS LAST, b.r`;
+  }
+  const [whole, part] = expect === 'contains' ? ['a', 'b'] : ['b', 'a'];
+  const unmatched = `(FROM ${part} ANTI JOIN ${whole} ON ${key.length ? `${sameKey} AND ` : ''}${near}) AS ${part}`;
+  return `${found}\nFROM ${unmatched}\nLEFT JOIN ${whole} ON ${sameKey}\nQUALIFY row_number() OVER (PARTITION BY ${part}.r ORDER BY ${whole}.r) = 1\nORDER BY ${part}.r`;
+}
+
+async function checkKey(scope: Scope, sides: string, alias: string, name: string, key: number[]): Promise<string[]> {
+  const keys = key.map((at) => `c${at}`);
+  const sql = `${sides} SELECT count(*) FILTER (${anyOf(keys.map((part) => `${part} IS NULL`))}), count(*) - count(DISTINCT (${keys.join(', ')})) FROM ${alias}`;
+  const [empty, repeated] = await scope.one<[number, number]>(sql);
+  if (empty)
+    throw new Refusal(
+      'data',
+      `The Key is NULL in ${plural(empty, 'row')} of ${name}, so rows cannot be told apart. Choose another Key, or leave those rows out.`,
+    );
+  return repeated ? [`The Key repeats in ${name}.`] : [];
+}
+
+/** Compares two tables with equally many columns. The keys of the sides in `checked` are looked at for NULLs and repeats. */
+export async function compareTables(
+  parent: Step,
+  settings: Expectation,
+  [first, second]: [Named, Named],
+  checked: (0 | 1)[],
+): Promise<Compared> {
+  const key = keyColumns(settings.key ?? [], [first.table, second.table]);
+  const step = parent.over([first, second]);
+  await step.load({
+    target: { dataset: first.name, fields: fieldNames(first.table) },
+    source: { dataset: second.name, fields: fieldNames(second.table) },
+  });
+  step.job.report({ label: 'Comparing rows' });
+  const compared = await step.settle(
+    async (scope) => {
+      const { columns, sides } = pairColumns(scope, settings, key);
+      const notes = columns.flatMap((column) => column.notes);
+      for (const side of key.length ? checked : [])
+        notes.push(...(await checkKey(scope, sides, side ? 'b' : 'a', (side ? second : first).name, key)));
+      const [firstRows, secondRows, ...changed] = await scope.integers(
+        `${sides}\n${differencesSql(settings.expect, columns, key)}`,
+      );
+      return { first: firstRows as Int32Array, second: secondRows as Int32Array, changed, key, notes };
+    },
+    (found) => [found.first, found.second],
+  );
+  parent.statements.splice(0, Number.POSITIVE_INFINITY, ...step.statements);
+  return compared;
+}
