@@ -31,3 +31,9 @@ export function freeName(name: string, taken: (candidate: string) => boolean, jo
 
 /** Names that differ only by letter case, outer spaces or Unicode form have the same loose name. */
 export const looseName = (name: string): string => name.trim().normalize('NFC').toLowerCase();
+
+/** Rounded down, so that it says 100% only when nothing is missing. */
+export const matchPercent = (checked: number, missing: number): number =>
+  Math.floor(((checked - missing) / (checked || 1)) * 1000) / 10;
+export const matchShare = (checked: number, missing: number): string =>
+  `${matchPercent(checked, missing)}% of ${plural(checked, 'row')} match`;

@@ -26,7 +26,7 @@ export async function writeZip(files: Files, entries: { name: string; file: File
     await checkpoint(job, 'Packing', at / entries.length);
     await zip.add(name, new BytesReader(await files.open(file)), {
       signal: job.signal,
-      level: name.endsWith('.xlsx') ? 0 : undefined,
+      level: /\.(?:xlsx|gz|parquet)$/.test(name) ? 0 : undefined,
     });
   }
   await zip.close();

@@ -2,12 +2,11 @@ import mysql from 'mysql2/promise';
 import pg from 'pg';
 import { stringify } from 'yaml';
 
-const { TIEOUT_POSTGRES, TIEOUT_POSTGRES_CERTIFICATE, TIEOUT_MYSQL } = process.env;
+const { TIEOUT_POSTGRES, TIEOUT_MYSQL } = process.env;
 if (!TIEOUT_POSTGRES || !TIEOUT_MYSQL)
   throw new Error('Run this through scripts/databases.sh, which starts the servers.');
 
 export const PASSWORD = new URL(TIEOUT_MYSQL).password;
-export const POSTGRES = `${TIEOUT_POSTGRES}?sslrootcert=${TIEOUT_POSTGRES_CERTIFICATE}`;
 
 export async function onPostgres(sql) {
   const client = new pg.Client(TIEOUT_POSTGRES);

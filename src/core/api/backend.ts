@@ -10,6 +10,8 @@ import { datasetCalls, offer } from './dataset-calls';
 import { dtpCalls } from './dtp-calls';
 import { overviewOf } from './overview';
 import { referenceCalls } from './reference-calls';
+import { reportCalls } from './report-calls';
+import { reviewCalls } from './review-calls';
 import { runCalls } from './run-calls';
 import { testCalls } from './test-calls';
 import { needsEngine, openView, type View } from './views';
@@ -19,6 +21,8 @@ const queued = {
   ...datasetCalls,
   ...dtpCalls,
   ...runCalls,
+  ...reportCalls,
+  ...reviewCalls,
   ...referenceCalls,
   ...testCalls,
 
@@ -68,12 +72,18 @@ export function unwrap<M extends Method>(reply: Reply<M>): Result<M> {
 
 const OPEN_VIEWS = 8;
 
+/** Hints that nobody is waiting for. They give way to any other call, and start again after it. */
+const IN_BACKGROUND: Method[] = ['causes', 'matchRate', 'suggestKeys', 'countCells'];
+/** These need the causes themselves, so they gain nothing by going first. */
+const AFTER_CAUSES: Method[] = ['report', 'splitReport', 'evidence', 'summary'];
+
 /** The product behind every front end: the browser's worker, the local server and the CLI. Requests and results are JSON. */
 export class Backend {
   readonly workspace: Workspace;
   private readonly jobs = new Map<string, { controller: AbortController; progress?: Progress }>();
   private readonly views = new Map<string, Sheet>();
   private queue: Promise<unknown> = Promise.resolve();
+  private interruption = new AbortController();
   private viewsOf?: object;
 
   constructor(store: Store, engine: Engine, project?: OpenProject) {
@@ -110,7 +120,26 @@ export class Backend {
     if (method === 'page') return this.page(request, job);
     if (Object.hasOwn(immediate, method)) return immediate[method as keyof typeof immediate](this.workspace, request);
     if (!Object.hasOwn(queued, method)) throw new Refusal('settings', `There is no call “${method}”.`);
-    return this.inTurn<unknown>(job, () => queued[method as keyof typeof queued](this.workspace, request, job));
+    const work = (within: Job) => queued[method as keyof typeof queued](this.workspace, request, within);
+    if (IN_BACKGROUND.includes(method)) return this.inBackground<unknown>(job, work);
+    if (!AFTER_CAUSES.includes(method)) this.interrupt();
+    return this.inTurn<unknown>(job, () => work(job));
+  }
+
+  private interrupt(): void {
+    this.interruption.abort();
+    this.interruption = new AbortController();
+  }
+
+  private async inBackground<T>(job: Job, work: (job: Job) => Promise<T>): Promise<T> {
+    for (;;) {
+      const attempt = { ...job, signal: AbortSignal.any([job.signal, this.interruption.signal]) };
+      try {
+        return await this.inTurn(attempt, () => work(attempt));
+      } catch (error) {
+        if (job.signal.aborted || !attempt.signal.aborted) throw error;
+      }
+    }
   }
 
   private inTurn<T>(job: Job, work: () => Promise<T>): Promise<T> {
@@ -137,7 +166,9 @@ export class Backend {
     this.viewsOf = manifest;
     const key = JSON.stringify(view);
     const open = async () => this.views.get(key) ?? openView(this.workspace, view, job);
-    const { read, ...sheet } = await (needsEngine(view) && !this.views.has(key) ? this.inTurn(job, open) : open());
+    const waits = needsEngine(view) && !this.views.has(key);
+    if (waits && !('findings' in view)) this.interrupt();
+    const { read, ...sheet } = await (waits ? this.inTurn(job, open) : open());
     this.views.delete(key);
     this.views.set(key, { read, ...sheet });
     if (this.views.size > OPEN_VIEWS) this.views.delete(this.views.keys().next().value as string);

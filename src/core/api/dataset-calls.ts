@@ -7,10 +7,11 @@ import { renameInLedger } from '../references/ledger';
 import { refuseIfLog } from '../references/log-name';
 import { type Download, dataSheet, type ExportFormat, writeExport } from '../reports/download';
 import { fieldNames } from '../tables/table';
-import { deleteVersions } from '../workspace/clean-up';
+import { deleteDataset, deleteVersions } from '../workspace/clean-up';
 import { withDatasetRenamed } from '../workspace/dtps';
-import { freeDatasetName, type Load, loadVersion, readContent, reread, stem } from '../workspace/loading';
+import { freeDatasetName, type Load, loadVersion, readContent, reread } from '../workspace/loading';
 import { requireDataset, versionFiles } from '../workspace/manifest';
+import { stem } from '../workspace/members';
 import type { Workspace } from '../workspace/workspace';
 import { type TableId, tableOf } from './views';
 
@@ -89,7 +90,5 @@ export const datasetCalls = {
     workspace.change(job, (draft) => deleteVersions(draft, dataset, versions)),
 
   deleteDataset: (workspace: Workspace, { dataset }: { dataset: string }, job: Job) =>
-    workspace.change(job, (draft) => {
-      draft.datasets.splice(draft.datasets.indexOf(requireDataset(draft, dataset)), 1);
-    }),
+    workspace.change(job, (draft) => deleteDataset(draft, dataset)),
 };

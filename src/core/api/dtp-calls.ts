@@ -1,11 +1,12 @@
 import type { Job } from '../job';
-import { suggestCheck, suggestMatch } from '../matching/suggestions';
 import { Refusal } from '../problem';
 import { detectEncoding } from '../reading/encoding';
 import type { Upload } from '../reading/read-file';
 import { mergeReadings } from '../reading/settings';
 import { safeFileName } from '../reports/download';
 import { readWhole, writeWhole } from '../store';
+import { suggestChecks, suggestMatch } from '../suggestions/checks';
+import { suggestKeys } from '../suggestions/key-fields';
 import { quoted } from '../words';
 import { type Dtp, dtp as dtpSchema } from '../workspace/dtp';
 import { addDtp, withReadings } from '../workspace/dtps';
@@ -61,11 +62,19 @@ export const dtpCalls = {
     return offer(workspace, { name: safeFileName(dtp.name, 'yaml'), file });
   },
 
-  suggestCheck: async (workspace: Workspace, { datasets, target }: { datasets: string[]; target?: string }, job: Job) =>
-    suggestCheck(workspace.services, await Promise.all(datasets.map((name) => named(workspace, name))), target, job),
+  /** Checks that these datasets seem to call for, the likeliest first. */
+  suggestChecks: async (
+    workspace: Workspace,
+    { datasets, target }: { datasets: string[]; target?: string },
+    job: Job,
+  ) =>
+    suggestChecks(workspace.services, await Promise.all(datasets.map((name) => named(workspace, name))), target, job),
 
   suggestMatch: async (workspace: Workspace, { target, source }: { target: string; source: string }, job: Job) =>
     suggestMatch(workspace.services, await named(workspace, target), await named(workspace, source), job),
+
+  suggestKeys: async (workspace: Workspace, { dataset, version }: { dataset: string; version?: number }, job: Job) =>
+    suggestKeys(workspace.services, requireVersion(await workspace.manifest(), dataset, version).table, job),
 
   guessDatasets: async (workspace: Workspace, { id, uploads }: { id: string; uploads: Upload[] }, job: Job) =>
     guessDatasets(workspace, requireDtp(await workspace.manifest(), id), uploads, job),

@@ -1,20 +1,15 @@
 import type { Job } from '../job';
-import { type ReportFormat, writeReport } from '../reports/download';
-import { jsonSummary } from '../reports/json';
-import { buildReport } from '../reports/report';
 import { auditFiles } from '../runs/audit';
 import type { ParameterValues } from '../sql/parameters';
+import type { Suggestion } from '../suggestions/checks';
 import { deleteRuns, deleteVersions, oldRuns, spareVersions } from '../workspace/clean-up';
 import type { Dtp } from '../workspace/dtp';
 import { adoptDtp } from '../workspace/dtps';
 import type { Load } from '../workspace/loading';
 import { requireDtp, type SavedDtp } from '../workspace/manifest';
 import { launch, tryOut, undo } from '../workspace/running';
-import type { AuditId, Workspace } from '../workspace/workspace';
-import { offer } from './dataset-calls';
+import type { Workspace } from '../workspace/workspace';
 import { changesSince, type FindingsId } from './views';
-
-const reportOf = async (workspace: Workspace, id: AuditId) => buildReport(workspace.store, await workspace.audit(id));
 
 export const runCalls = {
   /** The same work as a run, with nothing saved. Returns the audit and the id under which views find it. */
@@ -22,6 +17,15 @@ export const runCalls = {
     const { audit } = await tryOut(workspace, await workspace.manifest(), saved, parameters, job);
     job.signal.throwIfAborted();
     return { id: workspace.hold(audit, auditFiles(audit)), audit };
+  },
+
+  /** What a suggested check would find, counted as the check itself counts. */
+  async matchRate(workspace: Workspace, suggestion: Suggestion, job: Job) {
+    const dtp: Dtp = { name: 'Suggestion', operations: [{ operation: 'check-missing-keys', ...suggestion }] };
+    const { audit } = await tryOut(workspace, await workspace.manifest(), { id: '', dtp }, undefined, job);
+    job.signal.throwIfAborted();
+    const { rowsChecked, missingRows = 0 } = audit.operations[0]?.counts ?? {};
+    return rowsChecked === undefined ? null : { rowsChecked, missingRows };
   },
 
   /** Runs a saved DTP, or one from a file, which is saved under its name. */
@@ -58,9 +62,4 @@ export const runCalls = {
     const changes = await changesSince(workspace, id, job);
     return changes ? { since: changes.since, keys: changes.keys } : null;
   },
-
-  summary: async (workspace: Workspace, { audit }: { audit: AuditId }) => jsonSummary(await reportOf(workspace, audit)),
-
-  report: async (workspace: Workspace, { audit, format }: { audit: AuditId; format: ReportFormat }, job: Job) =>
-    offer(workspace, await writeReport(workspace.store, await reportOf(workspace, audit), format, job)),
 };

@@ -1,8 +1,9 @@
+import { type Cause, hintAt } from '../causes/causes';
 import type { Job } from '../job';
 import { Refusal } from '../problem';
 import { relationKeys } from '../references/relations';
-import { anomalySheet, groupSheet, keySheet, type Sheet } from '../reports/findings';
-import { countDistinct, readRowList } from '../runs/anomalies';
+import { anomalySheet, groupSheet, keySheet, nearDuplicateSheet, type Sheet } from '../reports/findings';
+import { countDistinct, pickRows, readRowList } from '../runs/anomalies';
 import type { Audit } from '../runs/audit';
 import { type Change, compareFindings, counterpart } from '../runs/changes';
 import type { Files } from '../store';
@@ -27,7 +28,8 @@ export interface FindingsId {
 export type View =
   | { relation: number }
   | ({ table: TableId } & Browsing)
-  | { findings: FindingsId; show: 'rows' | 'keys' | 'groups' | Change };
+  | { findings: FindingsId; show: 'rows' | 'keys' | 'amounts' | 'groups' | Change; explained?: boolean }
+  | { findings: FindingsId; show: 'causes'; cause?: Cause; explained: true };
 
 export async function tableOf(workspace: Workspace, id: TableId): Promise<Table> {
   if ('draft' in id) return workspace.recall<Content>(id.draft).table;
@@ -37,7 +39,7 @@ export async function tableOf(workspace: Workspace, id: TableId): Promise<Table>
   return result.table;
 }
 
-function findingsIn(audit: Audit, { operation, set }: FindingsId) {
+export function findingsIn(audit: Audit, { operation, set }: FindingsId) {
   const found = audit.operations.find(({ index }) => index === operation)?.anomalies[set];
   if (!found) throw new Refusal('settings', 'That operation found nothing to show.');
   return found;
@@ -91,7 +93,8 @@ export const newestTables =
   (name: string) =>
     datasets.find((dataset) => dataset.name === name)?.versions.at(-1)?.table;
 
-export const needsEngine = (view: View): boolean => 'relation' in view || ('table' in view && isBrowsing(view));
+export const needsEngine = (view: View): boolean =>
+  'relation' in view || ('table' in view ? isBrowsing(view) : !!view.explained);
 
 export async function openView(workspace: Workspace, view: View, job: Job): Promise<Sheet> {
   const files = workspace.store;
@@ -108,15 +111,23 @@ export async function openView(workspace: Workspace, view: View, job: Job): Prom
     return tableSheet(files, table, table.kept ? await keptRows(files, table) : undefined);
   }
   const { findings, show } = view;
-  if (show === 'rows' || show === 'keys' || show === 'groups') {
-    const found = findingsIn(await workspace.audit(findings.audit), findings);
-    return { rows: anomalySheet, keys: keySheet, groups: groupSheet }[show](
-      files,
-      found,
-      await readRowList(files, found),
-    );
+  if (show === 'new' || show === 'open' || show === 'fixed') {
+    const changes = await changesSince(workspace, findings, job);
+    if (!changes) throw new Refusal('settings', 'There is no earlier run to compare with.');
+    return keySheet(files, show === 'fixed' ? changes.before : changes.now, changes.lists[show]);
   }
-  const changes = await changesSince(workspace, findings, job);
-  if (!changes) throw new Refusal('settings', 'There is no earlier run to compare with.');
-  return keySheet(files, show === 'fixed' ? changes.before : changes.now, changes.lists[show]);
+  const audit = await workspace.audit(findings.audit);
+  const found = findingsIn(audit, findings);
+  const list = await readRowList(files, found);
+  const explanation = view.explained ? await workspace.explain(audit, found, job) : undefined;
+  const causes = found.matching && explanation;
+  if (view.show === 'causes' && explanation) {
+    if (!causes) return nearDuplicateSheet(files, found, explanation, view.cause);
+    const wanted = (at: number) => !view.cause || hintAt(causes, found, list, at)?.cause === view.cause;
+    return keySheet(files, found, pickRows(list, wanted), causes);
+  }
+  if (show === 'groups') return groupSheet(files, found, list);
+  return show === 'rows'
+    ? anomalySheet(files, found, list, causes)
+    : keySheet(files, found, list, causes, show === 'amounts');
 }

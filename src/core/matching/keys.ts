@@ -19,6 +19,9 @@ export interface Comparison {
   target: string;
   source: string;
   as: ComparedAs;
+  ignored: readonly Ignorable[];
+  /** Either side as text, which is equal exactly when the sides are. */
+  asText(side: string): string;
   /** Whether equal values may be spelled differently. */
   spellingVaries: boolean;
   notes: string[];
@@ -76,12 +79,15 @@ function naturalComparison(a: Profile, b: Profile): ComparedAs {
   return a.codes || b.codes || bothMixed || otherUnits || valueKind(a) !== valueKind(b) ? 'text' : valueKind(a);
 }
 
-/** One text per value, whatever its type, so that values and odd cells can share a column. */
+/** One text per value, whatever its type. */
+const valueText = (value: string, as: ComparedAs) =>
+  as === 'date'
+    ? `(${value})::TIMESTAMP::VARCHAR`
+    : `regexp_replace((${value})::VARCHAR, '\\.0*$|(\\.\\d*[1-9])0+$', '\\1')`;
+
+/** Lets values and odd cells share a column. */
 function valueOrText({ profile, text, value }: Operand, as: ComparedAs, ignored?: readonly Ignorable[]): string {
-  const canonical =
-    as === 'date'
-      ? `(${value()})::TIMESTAMP::VARCHAR`
-      : `regexp_replace((${value()})::VARCHAR, '\\.0*$|(\\.\\d*[1-9])0+$', '\\1')`;
+  const canonical = valueText(value(), as);
   return profile.odd ? `coalesce('=' || ${canonical}, '~' || ${textKey(text, ignored)})` : `'=' || ${canonical}`;
 }
 
@@ -109,12 +115,12 @@ type Options = { ignore?: Ignorable[]; compare?: ComparedAs };
 function againstNothing(filled: Operand, empty: Operand, options: Options, emptySide: 'target' | 'source'): Comparison {
   const own = compareKeys(filled, filled, options);
   const key = `(${own.target})::VARCHAR`;
-  return { ...own, target: key, source: key, [emptySide]: empty.text, spellingVaries: false };
+  return { ...own, target: key, source: key, [emptySide]: empty.text, asText: String, spellingVaries: false };
 }
 
 /** Turns a pair into a comparison, for every operation. For a key within one dataset, pass its operand twice. */
 export function compareKeys(target: Operand, source: Operand, options: Options): Comparison {
-  const [a, b] = [target.profile, source.profile];
+  const [a, b, ignored] = [target.profile, source.profile, options.ignore ?? []];
   // A side with no cells has no type to go by, and matches nothing.
   if (target !== source && b.filled === 0) return againstNothing(target, source, options, 'source');
   if (target !== source && a.filled === 0) return againstNothing(source, target, options, 'target');
@@ -127,11 +133,13 @@ export function compareKeys(target: Operand, source: Operand, options: Options):
       ]
     : [];
   if (as === 'text' || !a.reading || !b.reading) {
-    const [left, right] = [textKey(target.text, options.ignore), textKey(source.text, options.ignore)];
+    const [left, right] = [textKey(target.text, ignored), textKey(source.text, ignored)];
     return {
       target: left,
       source: right,
       as: 'text',
+      ignored,
+      asText: String,
       spellingVaries: false,
       notes: unmet ? notes : textNotes(target, source),
     };
@@ -139,12 +147,14 @@ export function compareKeys(target: Operand, source: Operand, options: Options):
   const sizes = [a.reading, b.reading].flatMap((reading) => (reading.kind === 'number' ? [reading] : []));
   const noCommonType =
     Math.max(0, ...sizes.map((r) => r.places)) + Math.max(0, ...sizes.map((r) => r.wholeDigits)) > 38;
-  const key = (operand: Operand) =>
-    a.odd || b.odd || noCommonType ? valueOrText(operand, as, options.ignore) : operand.value();
+  const mixed = a.odd || b.odd || noCommonType;
+  const key = (operand: Operand) => (mixed ? valueOrText(operand, as, ignored) : operand.value());
   return {
     target: key(target),
     source: key(source),
     as,
+    ignored,
+    asText: mixed ? String : (side) => valueText(side, as),
     spellingVaries: !(hasOneSpelling(a.reading) && hasOneSpelling(b.reading)),
     notes,
   };

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { valueSql } from '../fields/profile';
 import { datasetName, type Use } from '../operations/operation';
 import { Refusal } from '../problem';
+import { amountSetting, exceptionsSetting } from '../review/settings';
 import type { Scope } from '../runs/scope';
 import type { Side } from '../runs/side';
 import { quoted } from '../words';
@@ -33,6 +34,8 @@ export const matchingFields = z.strictObject({
   targetFilter: z.string().optional(),
   sourceFilter: z.string().optional(),
   skipEmptyKeys: z.boolean().optional(),
+  ...amountSetting,
+  ...exceptionsSetting,
 });
 export type MatchingFields = z.infer<typeof matchingFields>;
 

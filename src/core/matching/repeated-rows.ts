@@ -1,34 +1,12 @@
-import { z } from 'zod';
-import { datasetName, type Use } from '../operations/operation';
+import type { KeyPart } from '../review/exceptions';
 import type { RowList } from '../runs/anomalies';
 import type { Scope } from '../runs/scope';
 import type { Side } from '../runs/side';
 import type { Step } from '../runs/step';
 import { allOf, anyOf } from '../sql/quoting';
-import { type Field, userFields } from '../tables/table';
 import { plural, quoted } from '../words';
-import { compareKeys } from './keys';
-import { ignore } from './options';
 
-const keyField = z.union([z.string(), z.strictObject({ field: z.string(), ignore: ignore.optional() })]);
-export type KeyField = z.infer<typeof keyField>;
-
-export const keyFields = z.strictObject({
-  target: datasetName,
-  /** None means all user fields. */
-  keys: z.array(keyField).optional(),
-  groupEmptyKeys: z.boolean().optional(),
-});
-export type KeyFields = z.infer<typeof keyFields>;
-
-export const keyName = (key: KeyField): string => (typeof key === 'string' ? key : key.field);
-
-export const keyReads = ({ target, keys = [] }: KeyFields): Use => ({
-  dataset: target,
-  fields: keys.map(keyName),
-  allFields: keys.length === 0,
-});
-
+import { compareKeyFields, type KeyFields } from './key-fields';
 export type Order = (scope: Scope, target: Side) => Promise<{ sql: string; order: string }[]>;
 
 /** The label of a row that only its position ranks below its lead. */
@@ -37,7 +15,7 @@ export const TIED = 1;
 export interface Repeated {
   /** Every row that shares its key, but for the first of each key, which is its lead. */
   list: RowList;
-  keyFields: Field[];
+  parts: KeyPart[];
   notes: string[];
 }
 
@@ -47,16 +25,7 @@ export async function findRepeated(step: Step, settings: KeyFields, order: Order
   return step.settle(
     async (scope) => {
       const target = scope.side('target');
-      const chosen = settings.keys?.length
-        ? settings.keys.map((key) => ({
-            field: target.field(keyName(key)),
-            ignore: typeof key === 'string' ? [] : key.ignore,
-          }))
-        : userFields(target.table).map((field) => ({ field, ignore: [] }));
-      const keys = chosen.map(({ field, ignore }) => {
-        const operand = target.operand(field);
-        return compareKeys(operand, operand, { ignore });
-      });
+      const keys = compareKeyFields(target, settings);
       const terms = await order(scope, target);
 
       const names = keys.map((_, at) => `k${at}`);
@@ -77,7 +46,7 @@ SELECT * FROM (
 
       const mayBeEmpty =
         !settings.groupEmptyKeys &&
-        chosen.every(({ field, ignore }) => ignore?.includes('spaces') || target.mayBeNull(field));
+        keys.every(({ field, ignored }) => ignored.includes('spaces') || target.mayBeNull(field));
       const [empty] = mayBeEmpty
         ? await scope.one<[number]>(
             `SELECT count(*) FROM (SELECT ${keyColumns} FROM ${target.from()}) WHERE NOT ${hasKey}`,
@@ -96,7 +65,7 @@ SELECT * FROM (
       ];
       return {
         list: { rows, leads, labels } as RowList,
-        keyFields: chosen.map(({ field }) => field),
+        parts: keys,
         notes: notes.flat(),
       };
     },

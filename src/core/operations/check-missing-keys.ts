@@ -1,12 +1,15 @@
-import { matchingFields, matchingReads } from '../matching/matching-fields';
-import { findMissing } from '../matching/missing-rows';
+import { type MatchingFields, matchingFields, matchingReads } from '../matching/matching-fields';
+import { findMissing, type Missing } from '../matching/missing-rows';
+import { withReview } from '../review/settings';
 import { count, plural } from '../words';
 import { defineOperation } from './operation';
 
-function verdict(target: string, source: string, checked: number, rows: number, keys: number): string {
-  if (checked === 0) return `No rows of ${target} were checked.`;
-  if (rows === 0) return `Nothing is missing: ${plural(checked, 'row')} of ${target} checked against ${source}.`;
-  return `${count(rows)} of ${plural(checked, 'row')} in ${target} ${rows === 1 ? 'is' : 'are'} missing from ${source} (${plural(keys, 'distinct key')}).`;
+function verdict({ target, source }: MatchingFields, { found, rowsChecked, counts, worth }: Missing<unknown>): string {
+  const checked = plural(rowsChecked, 'row');
+  if (rowsChecked === 0) return `No rows of ${target} were checked.`;
+  if (found.count === 0)
+    return `Nothing is missing${counts.acceptedRows ? ' but what was accepted' : ''}: ${checked} of ${target} checked against ${source}${worth}.`;
+  return `${count(found.count)} of ${checked} in ${target} ${found.count === 1 ? 'is' : 'are'} missing from ${source} (${plural(found.keyCount, 'distinct key')})${worth}.`;
 }
 
 export const checkMissingKeys = defineOperation({
@@ -15,19 +18,22 @@ export const checkMissingKeys = defineOperation({
   summary: 'Find the rows of a target that have no match in a source.',
   warns: true,
   settings: matchingFields,
-  reads: matchingReads,
+  reads: (settings) => withReview(settings, matchingReads(settings)),
   async run(settings, step) {
-    const { anomalies, rowsChecked, notes, remembered } = await findMissing(step, settings);
+    const missing = await findMissing(step, settings);
+    const { found, anomalies, rowsChecked, counts, amounts, notes, remembered } = missing;
     return {
-      status: rowsChecked > 0 && anomalies.count === 0 ? 'success' : 'warning',
-      messages: [verdict(settings.target, settings.source, rowsChecked, anomalies.count, anomalies.keyCount), ...notes],
+      status: rowsChecked > 0 && found.count === 0 ? 'success' : 'warning',
+      messages: [verdict(settings, missing), ...notes],
       counts: {
-        rowsIn: anomalies.table.rowCount,
+        rowsIn: found.table.rowCount,
         rowsChecked,
-        missingRows: anomalies.count,
-        missingKeys: anomalies.keyCount,
+        missingRows: found.count,
+        missingKeys: found.keyCount,
+        ...counts,
       },
-      anomalies: [anomalies],
+      amounts,
+      anomalies,
       remembered,
     };
   },

@@ -1,5 +1,8 @@
-import { findRepeated, keyFields, keyReads } from '../matching/repeated-rows';
-import { type RowList, saveAnomalies } from '../runs/anomalies';
+import { keyFields, keyReads } from '../matching/key-fields';
+import { findRepeated } from '../matching/repeated-rows';
+import { review } from '../review/reviewed';
+import { exceptionsSetting, withReview } from '../review/settings';
+import type { RowList } from '../runs/anomalies';
 import { count, plural } from '../words';
 import { defineOperation } from './operation';
 
@@ -16,27 +19,34 @@ export const checkMultipleKeys = defineOperation({
   title: 'Check Multiple Keys',
   summary: 'Warn of rows that share a key, and change nothing.',
   warns: true,
-  settings: keyFields,
-  reads: (settings) => ({ target: keyReads(settings) }),
+  settings: keyFields.extend(exceptionsSetting),
+  reads: (settings) => withReview(settings, { target: keyReads(settings) }),
   async run(settings, step) {
-    const { target } = settings;
+    const { target, keys, groupEmptyKeys } = settings;
     const table = step.datasets.table(target);
-    const { list, keyFields, notes } = await findRepeated(step, settings, async () => []);
-    const about = { dataset: target, table, keyFields: keyFields.map(({ name }) => name), labels: ['repeated key'] };
-    const repeated = await saveAnomalies(
-      step.files,
-      { ...about, kind: 'repeated' },
-      withLeads(list, table.bodies[0].rowCount),
+    const { list, parts, notes } = await findRepeated(step, settings, async () => []);
+    const about = {
+      dataset: target,
+      table,
+      keyFields: parts.map(({ field }) => field.name),
+      keys: { target, keys, groupEmptyKeys },
+    };
+    const { found, anomalies, counts, amounts, worth, ...reviewed } = await review(
+      step,
+      settings,
+      { ...about, kind: 'repeated', labels: ['repeated key'] },
+      { list: withLeads(list, table.bodies[0].rowCount), parts },
     );
     const clean = table.rowCount
-      ? `No key repeats in ${target}: ${plural(table.rowCount, 'row')} checked.`
+      ? `No key repeats in ${target}${counts.acceptedRows ? ' but what was accepted' : ''}: ${plural(table.rowCount, 'row')} checked${worth}.`
       : `No rows of ${target} were checked.`;
-    const found = `${count(repeated.count)} of ${plural(table.rowCount, 'row')} in ${target} share a key (${plural(repeated.keyCount, 'repeated key')}).`;
+    const repeats = `${count(found.count)} of ${plural(table.rowCount, 'row')} in ${target} share a key (${plural(found.keyCount, 'repeated key')})${worth}.`;
     return {
-      status: repeated.count === 0 && table.rowCount > 0 ? 'success' : 'warning',
-      messages: [repeated.count ? found : clean, ...notes],
-      counts: { rowsIn: table.rowCount, repeatedRows: repeated.count, repeatedKeys: repeated.keyCount },
-      anomalies: [repeated],
+      status: found.count === 0 && table.rowCount > 0 ? 'success' : 'warning',
+      messages: [found.count ? repeats : clean, ...reviewed.notes, ...notes],
+      counts: { rowsIn: table.rowCount, repeatedRows: found.count, repeatedKeys: found.keyCount, ...counts },
+      amounts,
+      anomalies,
     };
   },
 });

@@ -1,8 +1,11 @@
 import { z } from 'zod';
 import { checkpoint } from '../job';
+import { keyFields, keyReads } from '../matching/key-fields';
 import { written } from '../matching/matching-fields';
-import { findRepeated, keyFields, keyReads, type Order, TIED } from '../matching/repeated-rows';
-import { pickRows, type RowList, saveAnomalies } from '../runs/anomalies';
+import { findRepeated, type Order, TIED } from '../matching/repeated-rows';
+import { review } from '../review/reviewed';
+import { withReview } from '../review/settings';
+import { pickRows, type RowList } from '../runs/anomalies';
 import type { Step } from '../runs/step';
 import { batchSize, readRows, withoutRows } from '../tables/rows';
 import { only, type Table, userFields } from '../tables/table';
@@ -34,39 +37,45 @@ export const deleteMultipleKeys = defineOperation({
   settings: keyFields.extend({ sort: z.string().optional() }),
   reads: (settings) => {
     const use = keyReads(settings);
-    return {
+    return withReview(settings, {
       target: {
         ...use,
         formulas: written(settings.sort),
         allFields: use.allFields || written(settings.sort).length === 0,
       },
-    };
+    });
   },
   async run(settings, step) {
-    const { target } = settings;
+    const { target, keys, groupEmptyKeys } = settings;
     const table = step.datasets.table(target);
     const order: Order = async (scope, side) =>
       settings.sort?.trim()
         ? scope.sortTerms(settings.sort, side)
         : step.datasets.definedOrder(target).map((field) => ({ sql: side.value(field), order: 'ASC NULLS LAST' }));
-    const { list, keyFields, notes } = await findRepeated(step, settings, order);
+    const { list, parts, notes } = await findRepeated(step, settings, order);
     const ties = await countDifferingTies(step, table, list);
     const about = {
       dataset: target,
       table,
-      keyFields: keyFields.map(({ name }) => name),
+      keyFields: parts.map(({ field }) => field.name),
+      keys: { target, keys, groupEmptyKeys },
       labels: ['deleted', 'deleted'],
     };
-    const deleted = await saveAnomalies(step.files, { ...about, kind: 'deleted' }, list);
+    const {
+      found: deleted,
+      amounts,
+      worth,
+      ...reviewed
+    } = await review(step, settings, { ...about, kind: 'deleted' }, { list, parts });
     const result = await withoutRows(step.files, table, list.rows);
     step.datasets.replace(target, result, { spoils: table.ownedKeys && deleted.count ? 'rows' : undefined });
     const verdict = deleted.count
-      ? `Deleted ${count(deleted.count)} of ${plural(table.rowCount, 'row')} from ${target} (${plural(deleted.keyCount, 'repeated key')}); ${count(result.rowCount)} ${result.rowCount === 1 ? 'stays' : 'stay'}.`
-      : `No key repeats in ${target}, so its ${plural(table.rowCount, 'row stays', 'rows stay')}.`;
+      ? `Deleted ${count(deleted.count)} of ${plural(table.rowCount, 'row')} from ${target} (${plural(deleted.keyCount, 'repeated key')})${worth}; ${count(result.rowCount)} ${result.rowCount === 1 ? 'stays' : 'stay'}.`
+      : `No key repeats in ${target}, so its ${plural(table.rowCount, 'row stays', 'rows stay')}${worth}.`;
     const tieNote = `For ${plural(ties, 'key')}, rows that differ were tied on the sort criterion, and the earlier row was kept.`;
     return {
       status: 'success',
-      messages: [verdict, ...(ties ? [tieNote] : []), ...notes],
+      messages: [verdict, ...(ties ? [tieNote] : []), ...reviewed.notes, ...notes],
       counts: {
         rowsIn: table.rowCount,
         rowsOut: result.rowCount,
@@ -74,6 +83,7 @@ export const deleteMultipleKeys = defineOperation({
         repeatedKeys: deleted.keyCount,
         tiedKeys: ties,
       },
+      amounts,
       anomalies: [deleted],
     };
   },

@@ -11,6 +11,8 @@ export interface Use {
   dataset: string;
   fields?: string[];
   formulas?: string[];
+  /** Each is a field’s name, or else a formula. */
+  fieldsOrFormulas?: string[];
   /** Fields that are read if the dataset has them. */
   ifPresent?: string[];
   allFields?: boolean;
@@ -22,6 +24,8 @@ export interface Outcome<Settings> {
   messages: string[];
   /** They appear in `--json` under these names. */
   counts: { rowsIn: number; rowsOut?: number } & Record<string, number | undefined>;
+  /** Exact totals, by what they are of. */
+  amounts?: Record<string, string | undefined>;
   anomalies?: Anomalies[];
   differences?: Differences;
   /** The settings, with what the DTP should remember from this run. */

@@ -130,13 +130,15 @@ export const resolveMissingReferences = defineOperation({
     const logRowsAdded = await addToLog(step, entries);
 
     const anomalies = [];
-    for (const [at, { waiting }] of resolved.entries()) {
+    for (const [at, { waiting, remembered }] of resolved.entries()) {
+      const { source, match } = remembered;
       const about = {
         dataset: target,
-        source: references[at]?.source,
+        source,
         table: result,
         keyFields: keyFields[at] as string[],
         labels: WAITING_LABELS,
+        matching: { source: datasets.table(source), settings: { target, source, match } },
       };
       anomalies.push(await saveAnomalies(files, { ...about, kind: 'missing' }, waiting));
     }

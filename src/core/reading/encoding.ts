@@ -75,7 +75,7 @@ export async function detectEncoding(name: string, bytes: Bytes): Promise<{ enco
   const ranked = chardet.detectAll(evidence, { ...options, ignoreThreshold: true });
   // On a few accents the Latin code pages score nearly alike, and the Western one is by far the commonest.
   const western = ranked.find(
-    (found) => found.encoding === 'cp1252' && found.confidence > (ranked[0]?.confidence ?? 0) - 0.006,
+    (found) => found.encoding === 'cp1252' && found.confidence > (ranked[0]?.confidence ?? 0) - 0.0065,
   );
   const encoding = (western ?? ranked[0])?.encoding;
   const label = encoding === 'utf-16' && evidence[0] === 0xfe ? 'utf-16be' : DETECTED[encoding ?? ''];

@@ -21,6 +21,8 @@ const counter = z.object({
 export const ledger = z.object({ relations: z.array(relation), counters: z.array(counter) });
 export type Ledger = z.infer<typeof ledger>;
 
+export const emptyLedger = (): Ledger => ({ relations: [], counters: [] });
+
 export function counterOf(of: Ledger, dataset: string): z.infer<typeof counter> {
   if (!of.counters.some((found) => found.dataset === dataset)) of.counters.push({ dataset, next: 1, numbered: '' });
   return of.counters.find((found) => found.dataset === dataset) as z.infer<typeof counter>;

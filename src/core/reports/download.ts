@@ -2,6 +2,7 @@ import type { Job } from '../job';
 import type { FileId, Files } from '../store';
 import { keptRows, readRows } from '../tables/rows';
 import { only, shownFields, type Table } from '../tables/table';
+import { freeName, looseName } from '../words';
 import { csvExport, csvReport, wouldRun } from './csv';
 import type { Sheet } from './findings';
 import { htmlReport } from './html';
@@ -26,7 +27,15 @@ export function safeFileName(title: string, extension: string): string {
     .slice(0, 60)
     .join('')
     .replace(/^[. ]+|[. ]+$/g, '');
-  return `${/^(?:con|prn|aux|nul|com\d|lpt\d)?(?:\.|$)/i.test(safe) ? `_${safe}` : safe}.${extension}`;
+  return `${/^(?:con|prn|aux|nul|com\d|lpt\d)?(?:\.|$)/i.test(safe) ? `_${safe}` : safe}${extension && `.${extension}`}`;
+}
+
+/** A safe name that differs from those `taken` even where letter case does not count. It joins them. */
+export function freeFileName(title: string, extension: string, taken: Set<string>): string {
+  const whole = (stem: string) => `${stem}${extension && `.${extension}`}`;
+  const name = whole(freeName(safeFileName(title, ''), (stem) => taken.has(looseName(whole(stem)))));
+  taken.add(looseName(name));
+  return name;
 }
 
 export async function writeReport(files: Files, report: Report, format: ReportFormat, job: Job): Promise<Download> {

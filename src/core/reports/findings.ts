@@ -1,4 +1,6 @@
-import type { Anomalies, RowList } from '../runs/anomalies';
+import { type Cause, type Explanation, type Hint, hintAt, nearestHeading } from '../causes/causes';
+import { amountText } from '../review/money';
+import { type Anomalies, groupByKey, type RowList } from '../runs/anomalies';
 import type { Files } from '../store';
 import { readRows } from '../tables/rows';
 import { type Cell, type Field, findField, only, shownFields } from '../tables/table';
@@ -12,6 +14,8 @@ export interface Sheet {
   /** Columns that we add, such as `Line`. */
   about: string[];
   fields: string[];
+  /** Positions of our columns that hold exact decimals as text. */
+  decimals?: number[];
   length: number;
   read(from: number, to: number): Promise<Entry[][]>;
 }
@@ -25,53 +29,72 @@ export const headings = ({ about, fields }: Pick<Sheet, 'about' | 'fields'>): st
 ];
 
 /** Whether these anomalies are worth listing by key too. */
-export const hasKeys = ({ kind }: Anomalies): boolean => kind === 'missing' || kind === 'repeated';
+export const hasKeys = ({ kind }: Anomalies): boolean => kind !== 'deleted' && kind !== 'different';
 
 export const keyFieldsOf = ({ table, keyFields }: Anomalies): Field[] =>
   keyFields.flatMap((name) => findField(table, name) ?? []);
 
-/** Every anomaly, with where it is and all its fields. */
-export function anomalySheet(files: Files, found: Anomalies, list: RowList): Sheet {
-  const table = only(found.table, shownFields(found.table));
-  const lead = { missing: [], different: [], deleted: ['Kept line'], repeated: ['First line'] }[found.kind];
-  const leadFile = lead.length && table.origins.length > 1 ? [lead[0]?.replace('line', 'file') as string] : [];
+/** Our columns for a key's cause and the key that it nearly matches. Without an explanation there are none. */
+function hintColumns(explanation: Explanation | undefined) {
+  const { parts = [], hints = new Map<number, Hint>() } = explanation ?? {};
+  const near = [...hints.values()].some(({ nearest }) => nearest) ? [...new Set(parts)] : [];
+  const cause = ({ cause, absentParts }: Hint) =>
+    absentParts ? `${cause}: ${absentParts.map((part) => parts[part]).join(', ')}` : cause;
   return {
-    about: ['Finding', 'Input file', 'Line', ...lead, ...leadFile],
+    about: explanation ? ['Cause', ...near.map((part) => nearestHeading(part, near))] : [],
+    cells: (hint: Hint | undefined): Entry[] =>
+      explanation
+        ? [hint ? cause(hint) : null, ...near.map((part) => hint?.nearest?.[parts.indexOf(part)] ?? null)]
+        : [],
+  };
+}
+
+/** Every anomaly, with where it is and all its fields. `isShown` can withhold where the row that stands for its key is. */
+export function anomalySheet(
+  files: Files,
+  found: Anomalies,
+  list: RowList,
+  causes?: Explanation,
+  isShown = (_lead: number) => true,
+): Sheet {
+  const table = only(found.table, shownFields(found.table));
+  const lead = found.kind === 'deleted' ? ['Kept line'] : found.kind === 'repeated' ? ['First line'] : [];
+  const leadFile = lead.length && table.origins.length > 1 ? [lead[0]?.replace('line', 'file') as string] : [];
+  const hinted = hintColumns(causes);
+  return {
+    about: ['Finding', 'Input file', 'Line', ...lead, ...leadFile, ...hinted.about],
     fields: table.fields.map(({ name }) => name),
     length: list.rows.length,
     async read(from, to) {
       const rows = await readRows(files, table, list.rows.subarray(from, to));
-      const leads = lead.length ? await readRows(files, only(table, []), list.leads.subarray(from, to)) : [];
+      const allLeads = lead.length ? await readRows(files, only(table, []), list.leads.subarray(from, to)) : [];
+      const leads = allLeads.map((row) => (isShown(row.number) ? row : undefined));
       return rows.map(({ origin, line, cells }, at) => [
         found.labels[list.labels[from + at] as number] ?? '',
         (line && table.origins[origin]) || null,
         line || null,
         ...lead.map(() => leads[at]?.line ?? null),
-        ...leadFile.map(() => table.origins[leads[at]?.origin ?? 0] ?? null),
+        ...leadFile.map(() => table.origins[leads[at]?.origin ?? -1] ?? null),
+        ...hinted.cells(causes && hintAt(causes, found, list, from + at)),
         ...cells,
       ]);
     },
   };
 }
 
-/** For each key, the position of its first row in the list and how many rows it has. The commonest key comes first. */
-function groupByKey({ leads }: RowList): { at: number; rows: number }[] {
-  const groups = new Map<number, { at: number; rows: number }>();
-  for (let at = 0; at < leads.length; at++) {
-    const group = groups.get(leads[at] as number);
-    if (group) group.rows++;
-    else groups.set(leads[at] as number, { at, rows: 1 });
-  }
-  return [...groups.values()].sort((a, b) => b.rows - a.rows);
-}
+const size = (amount: bigint) => (amount < 0n ? -amount : amount);
 
-/** Each distinct key, with how many of the anomalies have it. */
-export function keySheet(files: Files, found: Anomalies, list: RowList): Sheet {
+/** Each distinct key, with how many of the anomalies have it and their total. The commonest or largest comes first. */
+export function keySheet(files: Files, found: Anomalies, list: RowList, causes?: Explanation, byAmount = false): Sheet {
   const table = only(found.table, keyFieldsOf(found));
   const groups = groupByKey(list);
+  if (byAmount) groups.sort((a, b) => Number(size(b.amount) - size(a.amount)));
+  const hinted = hintColumns(causes);
+  const { amounts } = found;
   return {
-    about: ['Rows', 'Finding', 'First line'],
+    about: ['Rows', ...(amounts ? ['Total'] : []), 'Finding', 'First line', ...hinted.about],
     fields: table.fields.map(({ name }) => name),
+    decimals: amounts && [1],
     length: groups.length,
     async read(from, to) {
       const wanted = groups.slice(from, to);
@@ -80,11 +103,39 @@ export function keySheet(files: Files, found: Anomalies, list: RowList): Sheet {
         table,
         wanted.map(({ at }) => list.rows[at] as number),
       );
-      return wanted.map(({ at, rows: count }, i) => [
+      return wanted.map(({ at, rows: count, amount }, i) => [
         count,
+        ...(amounts ? [amountText(amount, amounts.places)] : []),
         found.labels[list.labels[at] as number] ?? '',
-        rows[i]?.line ?? null,
+        rows[i]?.line || null,
+        ...hinted.cells(causes && hintAt(causes, found, list, at)),
         ...(rows[i]?.cells ?? []),
+      ]);
+    },
+  };
+}
+
+/** Keys that differ from an earlier one only by a cause. */
+export function nearDuplicateSheet(files: Files, found: Anomalies, explanation: Explanation, cause?: Cause): Sheet {
+  const table = only(found.table, keyFieldsOf(found));
+  const hints = [...explanation.hints].filter(([, hint]) => !cause || hint.cause === cause);
+  const hinted = hintColumns(explanation);
+  return {
+    about: ['Line', 'Like line', ...hinted.about],
+    fields: table.fields.map(({ name }) => name),
+    length: hints.length,
+    async read(from, to) {
+      const wanted = hints.slice(from, to);
+      const rows = await readRows(
+        files,
+        table,
+        wanted.flatMap(([row, { nearestRow }]) => [row, nearestRow as number]),
+      );
+      return wanted.map(([, hint], at) => [
+        rows[2 * at]?.line ?? null,
+        rows[2 * at + 1]?.line ?? null,
+        ...hinted.cells(hint),
+        ...(rows[2 * at]?.cells ?? []),
       ]);
     },
   };

@@ -46,7 +46,9 @@ export async function* htmlReport({ title, audit, summary, sections }: Report, j
     );
     yield `<h2>${escaped(block.title)}</h2><table class="facts">${facts.join('')}</table>\n`;
   }
-  for (const section of sections.filter(({ rows }) => rows.length > 0)) {
+  for (const section of sections) {
+    if (section.nearDuplicates) yield* table(`${section.title}: near duplicates`, section.nearDuplicates, job);
+    if (section.rows.length === 0) continue;
     if (hasKeys(section.found)) yield* table(`${section.title}: keys`, section.keys(), job);
     yield* table(`${section.title}: rows`, section.rows, job);
   }

@@ -1,3 +1,4 @@
+import type { Cause, Explanation } from '../causes/causes';
 import type { Job } from '../job';
 import type { Entry, Sheet } from './findings';
 import { type Report, sheetBatches } from './report';
@@ -7,25 +8,51 @@ const TOP = 10;
 export const cellsByName = ({ about, fields }: Pick<Sheet, 'about' | 'fields'>, row: Entry[]) =>
   Object.fromEntries(fields.map((name, at) => [name, row[about.length + at]]));
 
+function totalCauses(explanations: Explanation[]): { cause: Cause; rows: number }[] {
+  const totals = new Map<Cause, number>();
+  for (const { cause, rows } of explanations.flatMap(({ causes }) => causes))
+    totals.set(cause, (totals.get(cause) ?? 0) + rows);
+  return [...totals].map(([cause, rows]) => ({ cause, rows }));
+}
+
 /** What `--json` prints. */
-export async function jsonSummary({ audit, sections }: Report) {
+export async function jsonSummary({ audit, signed, sections }: Report) {
   const operations = [];
   for (const step of audit.operations) {
     const top = [];
-    for (const { rows } of sections.filter(({ operation }) => operation === step)) {
+    const own = sections.filter(({ operation, found }) => operation === step && found.kind !== 'accepted');
+    for (const { rows } of own) {
       for (const row of await rows.read(0, Math.min(TOP - top.length, rows.length))) top.push(cellsByName(rows, row));
     }
-    const { settings, status, messages, counts, problem } = step;
-    operations.push({ operation: settings.operation, name: settings.name, status, messages, ...counts, top, problem });
+    const { settings, status, messages, counts, amounts, problem } = step;
+    const explanations = own.flatMap(({ explanation }) => explanation ?? []);
+    const hints = explanations.flatMap(({ offers, warnings }) => [
+      ...offers.map(({ sentence }) => sentence),
+      ...warnings,
+    ]);
+    const explained = explanations.length > 0 && { causes: totalCauses(explanations), hints };
+    operations.push({
+      operation: settings.operation,
+      name: settings.name,
+      status,
+      messages,
+      ...counts,
+      amounts,
+      top,
+      ...explained,
+      problem,
+    });
   }
-  const inputs = audit.inputs.map(({ dataset, files }) => ({
+  const inputs = audit.inputs.map(({ dataset, files, warnings }) => ({
     dataset,
+    warnings,
     files: files.map(({ name, sha256, notes }) => ({ name, sha256, notes })),
   }));
   return {
     status: audit.status,
     verdict: audit.verdict,
     run: audit.run,
+    signed,
     parameters: audit.parameters,
     operations,
     inputs,

@@ -1,10 +1,12 @@
+import type { Explanation } from '../causes/causes';
 import { checkpoint, type Job } from '../job';
 import { howRead } from '../reading/account';
-import { type Anomalies, readRowList } from '../runs/anomalies';
-import type { Audit, OperationAudit } from '../runs/audit';
+import { grouped } from '../review/money';
+import { type Anomalies, type RowList, readRowList } from '../runs/anomalies';
+import { type Audit, type OperationAudit, openFindings, type SignOff } from '../runs/audit';
 import type { Files } from '../store';
 import { count } from '../words';
-import { anomalySheet, type Entry, keySheet, type Sheet } from './findings';
+import { anomalySheet, type Entry, keySheet, nearDuplicateSheet, type Sheet } from './findings';
 
 export interface Section {
   /** Such as `2. Check Missing Keys`. */
@@ -13,6 +15,8 @@ export interface Section {
   found: Anomalies;
   rows: Sheet;
   keys(): Sheet;
+  explanation?: Explanation;
+  nearDuplicates?: Sheet;
 }
 
 /** Labelled facts under a heading. */
@@ -25,6 +29,7 @@ export interface FactBlock {
 export interface Report {
   audit: Audit;
   title: string;
+  signed?: SignOff;
   separator: string;
   summary: FactBlock[];
   sections: Section[];
@@ -54,18 +59,44 @@ export const settingFacts = (settings: object): [string, string][] =>
     .filter(([key, value]) => key !== 'operation' && key !== 'name' && value !== undefined && settingText(value) !== '')
     .map(([key, value]) => [labelOf(key), settingText(value)]);
 
+export const timeText = (iso: string): string => iso.slice(0, 19).replace('T', ' ');
+
 export const operationTitle = ({ index, title }: OperationAudit): string => `${index + 1}. ${title}`;
 
-function summarise(audit: Audit): FactBlock[] {
+export const signOffFacts = (signed: SignOff | undefined): [string, string][] =>
+  signed
+    ? [
+        ['Signed off by', signed.name],
+        ['Signed off (UTC)', timeText(signed.time)],
+        ['Comment', signed.comment],
+        [
+          'Note',
+          'Sign-off is a record of who reviewed the run, as they typed it. It is not a cryptographic signature.',
+        ],
+      ]
+    : [];
+
+const explanationFacts = ({ explanation, found }: Section): [string, string | number][] => [
+  ...(explanation?.causes ?? []).map(({ cause, rows }): [string, number] => [
+    `${found.matching ? 'Cause' : 'Near duplicates'}: ${cause}`,
+    rows,
+  ]),
+  ...[...(explanation?.offers ?? []).map(({ sentence }) => sentence), ...(explanation?.warnings ?? [])].map(
+    (hint): [string, string] => ['Hint', hint],
+  ),
+];
+
+function summarise(audit: Audit, sections: Section[], signed: SignOff | undefined): FactBlock[] {
   const run: FactBlock = {
     title: 'Run',
     facts: [
       ['DTP', audit.dtp],
       ['Run', audit.run ?? 'preview'],
-      ['Started (UTC)', audit.started.slice(0, 19).replace('T', ' ')],
+      ['Started (UTC)', timeText(audit.started)],
       ['Status', audit.status],
       ['Verdict', audit.verdict],
       ...Object.entries(audit.parameters).map(([name, value]): [string, string] => [`Parameter ${name}`, value]),
+      ...signOffFacts(signed),
     ],
   };
   const operations = audit.operations.map(
@@ -75,17 +106,22 @@ function summarise(audit: Audit): FactBlock[] {
         ['Status', step.status],
         ...step.messages.map((message): [string, string] => ['Message', message]),
         ...Object.entries(step.counts).map(([key, n]): [string, number] => [labelOf(key), n ?? 0]),
+        ...Object.entries(step.amounts ?? {}).flatMap(([of, total]): [string, string][] =>
+          total ? [[`Total ${of}`, grouped(total)]] : [],
+        ),
+        ...sections.filter(({ operation }) => operation === step).flatMap(explanationFacts),
         ...settingFacts(step.settings),
         ['Time', `${count(step.milliseconds)} ms`],
       ],
     }),
   );
   const inputs = audit.inputs.map(
-    ({ dataset, version, rowCount, files, reading, query }): FactBlock => ({
+    ({ dataset, version, rowCount, files, reading, query, warnings = [] }): FactBlock => ({
       title: `Dataset ${dataset}`,
       facts: [
         ['Version', version],
         ['Rows', rowCount],
+        ...warnings.map((warning): [string, string] => ['Note', warning]),
         ...settingFacts(query ?? {}),
         ...files.flatMap((file): [string, string][] => [
           ['File', file.name],
@@ -100,27 +136,52 @@ function summarise(audit: Audit): FactBlock[] {
   return [run, ...operations, ...inputs];
 }
 
-export async function buildReport(files: Files, audit: Audit): Promise<Report> {
+function sectionTitle(operation: OperationAudit, found: Anomalies): string {
+  const which = found.source ? `${found.keyFields.join(', ')} in ${found.source}` : found.dataset;
+  return (
+    operationTitle(operation) +
+    (found.kind === 'accepted' ? ' (accepted)' : openFindings(operation).length > 1 ? ` (${which})` : '')
+  );
+}
+
+/** The sheets of a section, for all its rows or some. */
+export function sheetsOf(
+  files: Files,
+  { found, explanation }: Pick<Section, 'found' | 'explanation'>,
+  list: RowList,
+  isShown?: (lead: number) => boolean,
+): Pick<Section, 'rows' | 'keys'> {
+  const causes = found.matching && explanation;
+  return {
+    rows: anomalySheet(files, found, list, causes, isShown),
+    keys: () => keySheet(files, found, list, causes, !!found.amounts),
+  };
+}
+
+export async function buildReport(
+  files: Files,
+  audit: Audit,
+  signed: SignOff | undefined,
+  explain: (found: Anomalies) => Promise<Explanation | undefined>,
+): Promise<Report> {
   const sections: Section[] = [];
   for (const operation of audit.operations) {
     for (const found of operation.anomalies) {
-      const list = await readRowList(files, found);
-      const title =
-        operationTitle(operation) +
-        (operation.anomalies.length > 1
-          ? ` (${found.source ? `${found.keyFields.join(', ')} in ${found.source}` : found.dataset})`
-          : '');
+      const explanation = await explain(found);
       sections.push({
-        title,
+        title: sectionTitle(operation, found),
         operation,
         found,
-        rows: anomalySheet(files, found, list),
-        keys: () => keySheet(files, found, list),
+        explanation,
+        ...sheetsOf(files, { found, explanation }, await readRowList(files, found)),
+        nearDuplicates:
+          found.keys && explanation?.hints.size ? nearDuplicateSheet(files, found, explanation) : undefined,
       });
     }
   }
   const title = audit.run === undefined ? audit.dtp : `${audit.dtp}, run ${audit.run}`;
-  return { audit, title, separator: sections[0]?.found.table.separator ?? ',', summary: summarise(audit), sections };
+  const separator = sections[0]?.found.table.separator ?? ',';
+  return { audit, title, signed, separator, summary: summarise(audit, sections, signed), sections };
 }
 
 /** A sheet's rows, a batch at a time. */

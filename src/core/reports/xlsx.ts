@@ -1,13 +1,23 @@
 import { WorkbookWriter } from '@cj-tech-master/excelts';
 import type { Job } from '../job';
 import { Refusal } from '../problem';
+import type { Anomalies } from '../runs/anomalies';
+import { openFindings } from '../runs/audit';
 import type { FileId, Files } from '../store';
 import { count, freeName, quoted } from '../words';
-import { type Entry, hasKeys, headings, type Sheet } from './findings';
+import { type Entry, headings, type Sheet } from './findings';
 import { type FactBlock, type Report, sheetBatches } from './report';
 
 /** Excel's limits. */
 const [SHEET_ROWS, CELL_CHARACTERS, NAME_CHARACTERS] = [1_048_576, 32_767, 31];
+
+const SHEET_TITLES: Record<Anomalies['kind'], string[]> = {
+  missing: ['Anomalies', 'Missing keys'],
+  repeated: ['Anomalies', 'Repeated keys'],
+  deleted: ['Deleted rows'],
+  different: ['Anomalies'],
+  accepted: ['Accepted rows', 'Accepted keys'],
+};
 
 const HEADING = {
   font: { bold: true, color: { argb: 'FFFFFFFF' } },
@@ -29,6 +39,12 @@ function cellValue(cell: Entry): Entry | { richText: { text: string }[] } {
   }
   if (!CONTROLS.test(cell)) return DELICATE.test(cell) ? { richText: [{ text: cell }] } : cell;
   return cell.replace(/[^!-\ufffd]|_/g, (c) => `_x${c.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}_`);
+}
+
+/** Our own totals go in as numbers, so that they can be added up, unless Excel would round them. */
+function asDecimal(cell: Entry | undefined): { value?: number; numFmt?: string } {
+  if (typeof cell !== 'string' || cell.replace(/\D/g, '').length > 15) return {};
+  return { value: Number(cell), numFmt: `#,##0${cell.replace(/^[^.]*/, '').replace(/\d/g, '0')}` };
 }
 
 /** Streams sheets into a file. Users' text goes in as strings, so nothing is run, rounded or turned into a date. */
@@ -88,7 +104,11 @@ class Book {
       sheet.columns = widths;
       sheet.addRow(head.map(cellValue)).eachCell((cell) => Object.assign(cell, HEADING));
       for await (const batch of sheetBatches(rows, this.job, from, to))
-        for (const row of batch) sheet.addRow(row.map(cellValue)).commit();
+        for (const cells of batch) {
+          const row = sheet.addRow(cells.map(cellValue));
+          for (const c of rows.decimals ?? []) Object.assign(row.getCell(c + 1), asDecimal(cells[c]));
+          row.commit();
+        }
       sheet.commit();
     }
   }
@@ -111,15 +131,19 @@ class Book {
   }
 }
 
-export async function xlsxReport(files: Files, { title, summary, sections }: Report, job: Job): Promise<FileId> {
+export async function xlsxReport(
+  files: Files,
+  { title, summary, sections }: Pick<Report, 'title' | 'summary' | 'sections'>,
+  job: Job,
+): Promise<FileId> {
   const book = new Book(files, job);
   book.addFacts(title, summary);
-  for (const { operation, found, rows, keys } of sections.filter((section) => section.rows.length > 0)) {
-    const prefix = `${operation.index + 1}`;
-    const suffix = operation.anomalies.length > 1 ? ` ${found.source ?? found.dataset}` : '';
-    await book.addRows(`${prefix} ${found.kind === 'deleted' ? 'Deleted rows' : 'Anomalies'}${suffix}`, rows);
-    if (hasKeys(found))
-      await book.addRows(`${prefix} ${found.kind === 'missing' ? 'Missing' : 'Repeated'} keys${suffix}`, keys());
+  for (const { operation, found, rows, keys, nearDuplicates } of sections) {
+    const suffix = openFindings(operation).length > 1 ? ` ${found.source ?? found.dataset}` : '';
+    const [rowsTitle, keysTitle] = SHEET_TITLES[found.kind].map((name) => `${operation.index + 1} ${name}${suffix}`);
+    if (rows.length > 0) await book.addRows(rowsTitle as string, rows);
+    if (rows.length > 0 && keysTitle) await book.addRows(keysTitle, keys());
+    if (nearDuplicates) await book.addRows(`${operation.index + 1} Near duplicates`, nearDuplicates);
   }
   return book.close();
 }

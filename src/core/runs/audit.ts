@@ -7,10 +7,15 @@ import { account } from '../reading/account';
 import { reading } from '../reading/settings';
 import type { FileId } from '../store';
 import { table, tableFiles } from '../tables/table';
-import { anomalies } from './anomalies';
+import { dtp } from '../workspace/dtp';
+import { type Anomalies, anomalies, anomalyFiles } from './anomalies';
 
 export const status = z.enum(['success', 'warning', 'error', 'cancelled']);
 export type Status = z.infer<typeof status>;
+
+/** A record of who reviewed a run. It is not a cryptographic signature. */
+export const signOff = z.object({ name: z.string(), time: z.string(), comment: z.string() });
+export type SignOff = z.infer<typeof signOff>;
 
 const problem = z.looseObject({ code: z.string(), message: z.string() }) as unknown as z.ZodType<Problem>;
 
@@ -23,6 +28,7 @@ const operationAudit = z.object({
   status: z.enum([...status.options, 'skipped']),
   messages: z.array(z.string()),
   counts: z.record(z.string(), z.number().optional()),
+  amounts: z.record(z.string(), z.string().optional()).optional(),
   sql: z.array(z.string()),
   milliseconds: z.number(),
   anomalies: z.array(anomalies),
@@ -34,6 +40,8 @@ export type OperationAudit = z.infer<typeof operationAudit>;
 /** All that is known of a run or a preview. It names every file that it needs, so it outlives the datasets' versions. */
 export const audit = z.object({
   dtp: z.string(),
+  /** The DTP as it ran. */
+  definition: dtp,
   /** Absent for a preview. */
   run: z.number().optional(),
   started: z.string(),
@@ -47,9 +55,11 @@ export const audit = z.object({
     z.object({
       dataset: z.string(),
       version: z.number(),
+      created: z.string(),
       rowCount: z.number(),
       files: z.array(account),
       query: databaseQuery.optional(),
+      warnings: z.array(z.string()).optional(),
       reading,
     }),
   ),
@@ -60,15 +70,18 @@ export const audit = z.object({
 export type Audit = z.infer<typeof audit>;
 
 export const auditFiles = ({ operations, results }: Audit): FileId[] => [
-  ...operations.flatMap((step) => step.anomalies.flatMap((found) => [found.list, ...tableFiles(found.table)])),
+  ...operations.flatMap((step) => step.anomalies.flatMap(anomalyFiles)),
   ...results.flatMap((result) => tableFiles(result.table)),
 ];
+
+export const openFindings = ({ anomalies }: OperationAudit): Anomalies[] =>
+  anomalies.filter(({ kind }) => kind !== 'accepted');
 
 /** Rows that a warning is about. Rows that were deleted as asked are reported, but are not anomalies to fix. */
 export const anomalyCount = ({ operations }: Audit): number =>
   operations
     .filter((step) => step.status === 'warning')
-    .reduce((sum, step) => step.anomalies.reduce((n, found) => n + found.count, sum), 0);
+    .reduce((sum, step) => openFindings(step).reduce((n, found) => n + found.count, sum), 0);
 
 export const hasReport = ({ operations }: Audit): boolean =>
   operations.some((step) => step.anomalies.some(({ count }) => count > 0));

@@ -7,8 +7,8 @@ import { looseName } from '../words';
 import { type Anomalies, pickRows, type RowList, readRowList } from './anomalies';
 import type { Audit } from './audit';
 
-const identity = (operation: string, { dataset, source, keyFields }: Anomalies) =>
-  JSON.stringify([operation, dataset, source, keyFields.map(looseName).sort()]);
+const identity = (operation: string, { kind, dataset, source, keyFields }: Anomalies) =>
+  JSON.stringify([operation, kind, dataset, source, keyFields.map(looseName).sort()]);
 
 const allFound = ({ operations }: Audit) =>
   operations.flatMap(({ settings, anomalies }) =>

@@ -26,6 +26,10 @@ function verdictOf(steps: OperationAudit[], status: Status, stoppedBy?: Operatio
   return `All ${plural(steps.length, 'operation')} ran, and found no anomaly.`;
 }
 
+/** The day against which exceptions expire: the date parameter `AS_OF`, or else the day of the run in UTC. */
+export const dayOf = ({ parameters }: Dtp, values: ParameterValues, started: string): string =>
+  (parameters?.AS_OF?.type === 'date' && values.AS_OF) || started.slice(0, 10);
+
 /** Runs a DTP's operations in order over `datasets`. Saves nothing, and reports an operation's failure in the audit. */
 export async function perform(
   services: Services,
@@ -36,6 +40,7 @@ export async function perform(
 ): Promise<Performed> {
   const started = new Date();
   const parameters = bindParameters(dtp.parameters, given);
+  const today = dayOf(dtp, parameters.values, started.toISOString());
   const operations = [...dtp.operations];
   const steps: OperationAudit[] = [];
   let ended: OperationAudit | undefined;
@@ -56,7 +61,7 @@ export async function perform(
     steps.push(entry);
     if (ended) continue;
     const since = performance.now();
-    const step = new Step(services, datasets, parameters.sql, job);
+    const step = new Step(services, datasets, parameters.sql, job, today);
     try {
       job.signal.throwIfAborted();
       const definition = definitionOf(settings);
@@ -83,6 +88,7 @@ export async function perform(
   const status = (ended?.status ?? (steps.some((step) => step.status === 'warning') ? 'warning' : 'success')) as Status;
   const audit = {
     dtp: dtp.name,
+    definition: { ...dtp, operations },
     started: started.toISOString(),
     milliseconds: Date.now() - started.getTime(),
     status,

@@ -5,8 +5,9 @@ import type { Job } from '../job';
 import type { Use } from '../operations/operation';
 import { Refusal } from '../problem';
 import type { Services } from '../services';
-import { fieldsInFormula } from '../sql/formula';
+import { fieldsInFormula, formulasOf } from '../sql/formula';
 import type { Files } from '../store';
+import { withOnlyRows } from '../tables/rows';
 import { type Field, fieldNames, findField, markField, requireField, type Table, userFields } from '../tables/table';
 import { Assumptions, type Unsettled } from './assumptions';
 import { Datasets } from './datasets';
@@ -32,15 +33,17 @@ function formulaFailure(error: unknown): Refusal | undefined {
 /** All that a running operation can see and do. */
 export class Step {
   readonly files: Files;
-  private readonly loaded = new Map<string, Loaded>();
 
   constructor(
     readonly services: Services,
     readonly datasets: Datasets,
     readonly parameters: ReadonlyMap<string, string>,
     readonly job: Job,
+    /** The day against which exceptions expire. */
+    readonly today = '',
     /** SQL that led to the outcome, for the audit. */
     readonly statements: string[] = [],
+    private readonly loaded = new Map<string, Loaded>(),
   ) {
     this.files = services.files;
   }
@@ -53,13 +56,33 @@ export class Step {
       new Datasets(new Map(tables.map(({ name, table }) => [name, table])), run, ledger),
       this.parameters,
       this.job,
+      this.today,
     );
   }
 
   /** The same step, but `signal` also ends it. */
   until(signal: AbortSignal): Step {
     const job = { report: this.job.report, signal: AbortSignal.any([this.job.signal, signal]) };
-    return new Step(this.services, this.datasets, this.parameters, job, this.statements);
+    return new Step(this.services, this.datasets, this.parameters, job, this.today, this.statements);
+  }
+
+  /** The same step, with some of its loaded sides cut down to the given rows. */
+  async only(rows: Record<string, Int32Array | undefined>): Promise<Step> {
+    const { loader } = this.services;
+    const loaded = new Map(this.loaded);
+    for (const [key, side] of this.loaded) {
+      if (!rows[key] || rows[key].length === side.table.rowCount) continue;
+      const [table, fields] = [await withOnlyRows(this.files, side.table, rows[key]), [...side.profiles.keys()]];
+      await loader.load(table, fields, this.job);
+      loaded.set(key, { ...side, table, rows: loader.rows(table, fields) });
+    }
+    return new Step(this.services, this.datasets, this.parameters, this.job, this.today, [], loaded);
+  }
+
+  /** For work that decides no verdict, and so may take each unsettled field in its first reading. */
+  scope(assumptions = new Assumptions()): Scope {
+    const { services, job, parameters, loaded } = this;
+    return new Scope({ engine: services.engine, job, parameters, loaded }, assumptions);
   }
 
   /** Loads and types the fields that `uses` names, and no others. */
@@ -70,7 +93,9 @@ export class Step {
       const table = this.datasets.table(use.dataset, alias);
       const require = (name: string) => requireField(table, use.dataset, name);
       const formulaFields = [
-        ...new Set(use.formulas?.flatMap((formula) => fieldsInFormula(formula, alias, fieldNames(table)))),
+        ...new Set(
+          formulasOf(use, fieldNames(table)).flatMap((formula) => fieldsInFormula(formula, alias, fieldNames(table))),
+        ),
       ].map(require);
       const optional = use.ifPresent?.flatMap((name) => findField(table, name) ?? []) ?? [];
       const all = use.allFields ? userFields(table) : [];
@@ -99,10 +124,7 @@ export class Step {
    */
   async settle<T>(compute: (scope: Scope) => Promise<T>, outcome: (result: T) => ArrayLike<unknown>): Promise<T> {
     const attempt = async (assumptions: Assumptions) => {
-      const scope = new Scope(
-        { engine: this.services.engine, job: this.job, parameters: this.parameters, loaded: this.loaded },
-        assumptions,
-      );
+      const scope = this.scope(assumptions);
       try {
         return { result: await compute(scope), scope };
       } catch (error) {

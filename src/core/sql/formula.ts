@@ -289,6 +289,17 @@ export function explainRejection(
 export const nameInFormula = (name: string): string =>
   /^[A-Za-z_]\w*$/.test(name) && !RESERVED.has(name.toLowerCase()) ? name : identifier(name);
 
+/** A text that may simply be a field's name, spaces and all, as a formula. */
+export function asFormula(text: string, names: string[]): string {
+  const name = findName(names, text);
+  return name === undefined ? text : identifier(name);
+}
+
+export const formulasOf = (use: { formulas?: string[]; fieldsOrFormulas?: string[] }, names: string[]): string[] => [
+  ...(use.formulas ?? []),
+  ...(use.fieldsOrFormulas ?? []).map((text) => asFormula(text, names)),
+];
+
 const RESERVED = new Set([
   ...BEFORE_BRACKET,
   ...QUERY_WORDS,

@@ -125,3 +125,10 @@ export async function withoutRows(files: Files, table: Table, rows: Int32Array):
   for (const row of rows) bits[row >> 3] = (bits[row >> 3] as number) & ~(128 >> (row & 7));
   return { ...table, kept: await writeWhole(files, bits), rowCount: table.rowCount - rows.length };
 }
+
+/** The table with just `rows`, which are distinct. */
+export async function withOnlyRows(files: Files, table: Table, rows: Int32Array): Promise<Table> {
+  const bits = new Uint8Array(Math.ceil(table.bodies[0].rowCount / 8));
+  for (const row of rows) bits[row >> 3] = (bits[row >> 3] as number) | (128 >> (row & 7));
+  return { ...table, kept: await writeWhole(files, bits), rowCount: rows.length };
+}

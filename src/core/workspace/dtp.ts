@@ -4,8 +4,10 @@ import { reading } from '../reading/settings';
 import { PARAMETER_NAME, parameter } from '../sql/parameters';
 
 const datasetSettings = z.strictObject({
-  /** A path or glob, relative to the DTP file. Only the CLI can follow it. */
-  files: z.string().optional(),
+  /** A path or glob, or a list of them, relative to the DTP file. `as` names a file otherwise. Only the CLI can follow them. */
+  files: z
+    .union([z.string(), z.array(z.union([z.string(), z.strictObject({ file: z.string(), as: z.string() })]))])
+    .optional(),
   /** In place of files: a connection's name and a query, run afresh by each run. */
   connection: z.string().optional(),
   query: z.string().optional(),

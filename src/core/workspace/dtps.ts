@@ -66,14 +66,14 @@ export function inputsOf(dtp: Dtp): string[] {
   return [...inputs];
 }
 
-/** Datasets are named by `target`, `source` and `dataset`, in an operation or in its sources, references and sides. */
+/** Datasets are named by `target`, `source`, `exceptions` and `dataset`, in an operation or in its sources, references and sides. */
 export function withDatasetRenamed(dtp: Dtp, from: string, to: string): Dtp {
   const renamed = <T extends object>(settings: T): T =>
     Object.fromEntries(
       Object.entries(settings).map(([key, value]) => {
         if (key === 'sources' || key === 'references') return [key, value.map(renamed)];
         if ((key === 'first' || key === 'second') && value) return [key, renamed(value)];
-        return [key, ['target', 'source', 'dataset'].includes(key) && value === from ? to : value];
+        return [key, ['target', 'source', 'dataset', 'exceptions'].includes(key) && value === from ? to : value];
       }),
     ) as T;
   const datasets =

@@ -9,6 +9,7 @@ import { LOG, refuseIfLog } from '../references/log-name';
 import { freeName, looseName } from '../words';
 import type { Dtp } from './dtp';
 import { addVersion, type Dataset, type Manifest, newest, requireDataset, type Version } from './manifest';
+import { compareMembers, memberWarnings } from './members';
 import type { Workspace } from './workspace';
 
 /** Files to become a dataset's next version. */
@@ -19,7 +20,7 @@ export interface Load {
   reading?: Reading;
 }
 
-export type Content = Pick<Version, 'table' | 'files' | 'reading' | 'query'>;
+export type Content = Pick<Version, 'table' | 'files' | 'reading' | 'query' | 'warnings'>;
 
 export async function readContent(
   workspace: Workspace,
@@ -31,12 +32,6 @@ export async function readContent(
   const { table, accounts } = await readDataset(workspace.services, read, uploads, reading, job);
   return { table, files: accounts, reading };
 }
-
-export const stem = (file: string): string =>
-  file
-    .replace(/(?<=.)\.gz$/i, '')
-    .replace(/(?<=.)\.\w{1,8}$/, '')
-    .trim() || 'Dataset';
 
 /** Dataset names are keys in DTP files, so those that every JavaScript object has are not used. */
 export const freeDatasetName = ({ datasets }: Manifest, wanted: string): string =>
@@ -90,14 +85,10 @@ export async function loadVersion(
   job: Job,
   run?: number,
 ): Promise<void> {
-  await addLoaded(
-    workspace,
-    draft,
-    load.dataset,
-    await readContent(workspace, load.uploads, readingFor(draft, load), job),
-    job,
-    run,
-  );
+  const content = await readContent(workspace, load.uploads, readingFor(draft, load), job);
+  const before = draft.datasets.find(({ name }) => name === load.dataset)?.versions.at(-1)?.files ?? [];
+  const warnings = before.length > 1 ? memberWarnings(compareMembers(before, content.files)) : [];
+  await addLoaded(workspace, draft, load.dataset, { ...content, warnings }, job, run);
 }
 
 export async function loadQuery(

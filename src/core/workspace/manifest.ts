@@ -4,8 +4,8 @@ import { test } from '../expectations/test';
 import { Refusal } from '../problem';
 import { account } from '../reading/account';
 import { reading } from '../reading/settings';
-import { ledger } from '../references/ledger';
-import { status } from '../runs/audit';
+import { emptyLedger, ledger } from '../references/ledger';
+import { signOff, status } from '../runs/audit';
 import { type FileId, fileId } from '../store';
 import { table, tableFiles } from '../tables/table';
 import { list, quoted } from '../words';
@@ -19,6 +19,8 @@ const version = z.object({
   /** The files that its rows were loaded from, and the user's choices on reading them. */
   files: z.array(account),
   reading,
+  /** Members that were absent or unchanged, beside the files before. */
+  warnings: z.array(z.string()).optional(),
   /** In place of files: the query that each run refreshes it from. */
   query: databaseQuery.optional(),
   /** Whether it is those files as read, rather than the result of a run. */
@@ -29,6 +31,8 @@ const version = z.object({
   previous: z.number().optional(),
   /** Ids of the DTPs whose changes it descends from. */
   descendsFrom: z.array(z.string()),
+  /** Signed runs that read it. It stays for as long as they do. */
+  signedIn: z.array(z.object({ run: z.number(), dataset: z.string() })).optional(),
 });
 export type Version = z.infer<typeof version>;
 
@@ -46,6 +50,7 @@ const run = z.object({
   anomalies: z.number(),
   hasReport: z.boolean(),
   undone: z.boolean().optional(),
+  signed: signOff.optional(),
   audit: fileId,
   files: z.array(fileId),
 });
@@ -73,7 +78,7 @@ export function parseManifest(what: string, text: string | undefined): Manifest 
       runs: [],
       tests: [],
       nextRun: 1,
-      ledger: { relations: [], counters: [] },
+      ledger: emptyLedger(),
     };
   const damaged = (detail: string) =>
     new Refusal('storage', `${what} is damaged and cannot be opened. It was left untouched.`, { detail });
@@ -118,6 +123,7 @@ export function addVersion(
   }
   const added = {
     ...content,
+    signedIn: undefined,
     number: owner.nextVersion++,
     created: new Date().toISOString(),
     previous: owner.versions.at(-1)?.number,

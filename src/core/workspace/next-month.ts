@@ -3,13 +3,14 @@ import { usesOf } from '../operations/registry';
 import { type Problem, toProblem } from '../problem';
 import type { Upload } from '../reading/read-file';
 import { layoutChoices, mergeReadings, withMeaning } from '../reading/settings';
-import { fieldsInFormula } from '../sql/formula';
+import { fieldsInFormula, formulasOf } from '../sql/formula';
 import { fieldNames, findName, userFields } from '../tables/table';
 import { looseName } from '../words';
 import type { Dtp } from './dtp';
 import { inputsOf } from './dtps';
-import { type Load, queryFor, readContent, readingFor, stem } from './loading';
+import { type Load, queryFor, readContent, readingFor } from './loading';
 import { type Manifest, type SavedDtp, startingVersion } from './manifest';
+import { compareMembers, stem } from './members';
 import type { Workspace } from './workspace';
 
 /** How a dataset's new files differ from what the DTP knows. */
@@ -49,7 +50,7 @@ function usedFields(dtp: Dtp, dataset: string, names: string[]): string[] {
     .flatMap((operation) => Object.entries(usesOf(operation)));
   return sides.flatMap(([key, use]) => {
     if (use.dataset !== dataset) return [];
-    const inFormulas = (use.formulas ?? []).flatMap((formula) => {
+    const inFormulas = formulasOf(use, names).flatMap((formula) => {
       try {
         return fieldsInFormula(formula, key === 'target' ? 'target' : 'source', names);
       } catch {
@@ -100,25 +101,6 @@ export async function guessDatasets(
   return guesses;
 }
 
-/** Earlier members that no new file takes after, by the same name, then by the same name but for the digits. */
-function absentMembers(before: string[], now: string[]): string[] {
-  let [earlier, later] = [before, now];
-  const shapes = [
-    (name: string) => looseName(stem(name)),
-    ...[/20\d\d\D?\d\d?(?:\D?\d\d)?(?!\d)|(?<![\p{L}\d])\d\d?\D20\d\d(?!\D?\d)/gu, /\d+/g].map(
-      (digits) => (name: string) => looseName(stem(name)).replace(digits, ''),
-    ),
-  ];
-  for (const shape of shapes) {
-    earlier = earlier.filter((name) => {
-      const at = later.findIndex((other) => shape(other) === shape(name));
-      later = later.filter((_, i) => i !== at);
-      return at < 0;
-    });
-  }
-  return earlier.length > later.length ? earlier : [];
-}
-
 /** What a user should see before running `loads` through a DTP. Changes nothing. */
 export async function checkArrivals(
   workspace: Workspace,
@@ -144,6 +126,9 @@ export async function checkArrivals(
       absentFiles: [],
     };
     arrivals.push(arrival);
+    // Exceptions stand from month to month.
+    if (!load && version && saved.dtp.operations.some((step) => 'exceptions' in step && step.exceptions === dataset))
+      arrivals.pop();
     if (!load) continue;
     try {
       const { table, files } = await readContent(workspace, load.uploads, readingOf(manifest, saved.dtp, load), job);
@@ -157,22 +142,12 @@ export async function checkArrivals(
         const [nearest] = added.toSorted((a, b) => likeness(b, field) - likeness(a, field));
         return nearest && (likeness(nearest, field) > 0.4 || gone.length + added.length === 2) ? nearest : undefined;
       };
-      const before = version?.files ?? [];
       Object.assign(arrival, {
         rowCount: table.rowCount,
         vanished: gone.map((field) => ({ field, used: used.includes(field), likely: likely(field) })),
         added,
         reordered: fields.length > 0 && kept.join('\0') !== headers.filter((name) => kept.includes(name)).join('\0'),
-        unchangedFiles: files
-          .filter(({ sha256 }) => before.some((old) => old.sha256 === sha256))
-          .map(({ name }) => name),
-        absentFiles:
-          before.length > 1
-            ? absentMembers(
-                before.map(({ name }) => name),
-                files.map(({ name }) => name),
-              )
-            : [],
+        ...compareMembers(version?.files ?? [], files),
       });
     } catch (error) {
       job.signal.throwIfAborted();

@@ -43,11 +43,13 @@ export async function tryOut(
   );
   const { audit, operations } = await perform(workspace.services, dtp, parameters, datasets, job);
   const inputs = [...datasets.read].map((dataset) => {
-    const { number, table, files, reading, query } = starts.get(dataset) as Version;
+    const { number, created, table, files, reading, query, warnings } = starts.get(dataset) as Version;
     return {
       dataset,
       version: number,
+      created,
       query,
+      warnings,
       rowCount: table.rowCount,
       files,
       reading: mergeReadings(reading, dtp.datasets?.[dataset]?.read),
@@ -152,21 +154,23 @@ export async function launch(
 }
 
 /** The latest run that changed a dataset, provided that nothing was built on it and what it replaced is still there. */
-export function undoableRun({ datasets }: Manifest): number | undefined {
+export function undoableRun({ datasets, runs }: Manifest): number | undefined {
   const run = Math.max(0, ...datasets.flatMap(({ versions }) => versions.map((version) => version.run ?? 0)));
   const possible = datasets.every(({ versions }) => {
     const at = versions.findIndex((version) => version.run === run);
+    if (versions.some((version) => version.run === run && version.signedIn)) return false;
     return at < 0 || (versions.at(-1)?.run === run && versions[at]?.previous === versions[at - 1]?.number);
   });
-  return run > 0 && possible ? run : undefined;
+  return run > 0 && possible && !runs.find(({ number }) => number === run)?.signed ? run : undefined;
 }
 
 export function undo(draft: Manifest, number: number): void {
   const run = requireRun(draft, number);
+  if (run.signed) throw new Refusal('settings', `Run ${number} is signed off, so it cannot be undone.`);
   if (undoableRun(draft) !== number) {
     throw new Refusal(
       'settings',
-      `Run ${number} cannot be undone: only the latest change can, while the versions that it replaced are still here.`,
+      `Run ${number} cannot be undone: only the latest change can, while the versions that it replaced are still here and no signed run has read its results.`,
     );
   }
   run.undone = true;

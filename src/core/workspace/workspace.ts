@@ -1,3 +1,4 @@
+import type { Explanation } from '../causes/causes';
 import type { Databases } from '../databases';
 import type { Engine } from '../engine';
 import type { ProjectTests } from '../expectations/test';
@@ -5,6 +6,7 @@ import type { Job } from '../job';
 import { Refusal } from '../problem';
 import { readFile, type Upload } from '../reading/read-file';
 import type { Reading } from '../reading/settings';
+import type { Anomalies } from '../runs/anomalies';
 import { type Audit, audit } from '../runs/audit';
 import { createServices, type Services } from '../services';
 import { type FileId, newId, readWhole, type Store } from '../store';
@@ -28,6 +30,7 @@ export class Workspace {
   private parsed?: { text: string | undefined; manifest: Manifest };
   private readonly uploads = new Set<FileId>();
   private readonly held = new Map<string, { value: unknown; files: FileId[] }>();
+  private readonly explanations = new Map<FileId, Explanation | undefined>();
   private readonly reads = new Map<string, Awaited<ReturnType<typeof readFile>>>();
 
   constructor(
@@ -96,6 +99,16 @@ export class Workspace {
     if (typeof id === 'string') return this.recall<Audit>(id);
     const bytes = await readWhole(this.store, requireRun(await this.manifest(), id).audit);
     return audit.parse(JSON.parse(new TextDecoder().decode(bytes)));
+  }
+
+  /** Kept for the latest few findings, as screens and reports ask again and again. */
+  async explain(of: Audit, found: Anomalies, job: Job): Promise<Explanation | undefined> {
+    if (!this.explanations.has(found.list)) {
+      const { explain } = await import('../causes/explanation');
+      this.explanations.set(found.list, await explain(this.services, of, found, job));
+      if (this.explanations.size > HELD) this.explanations.delete(this.explanations.keys().next().value as string);
+    }
+    return this.explanations.get(found.list);
   }
 
   /** Deletes the scratch files that nothing above needs. Call between jobs. */

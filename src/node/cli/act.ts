@@ -18,7 +18,8 @@ export function fail(error: unknown, json?: boolean): void {
 
 /** Gives a command a session, and turns its outcome into the exit status. Ctrl-C cancels; a second one ends at once. */
 export async function act(options: CommonOptions, command: (session: Session) => Promise<number>): Promise<void> {
-  const session = await Session.open(options);
+  const session = await Session.open(options).catch((error) => fail(error, options.json));
+  if (!session) return;
   const stopProgress = showProgress(session);
   const cancel = () => session.backend.cancel(session.jobId);
   process.once('SIGINT', cancel).once('SIGTERM', cancel);

@@ -6,7 +6,8 @@ import { Refusal } from '../../core/problem';
 import { declareByValue, PARAMETER_NAME } from '../../core/sql/parameters';
 import { findName } from '../../core/tables/table';
 import { freeName, list, quoted } from '../../core/words';
-import { type Load, stem } from '../../core/workspace/loading';
+import type { Load } from '../../core/workspace/loading';
+import { stem } from '../../core/workspace/members';
 import { expand } from '../globs';
 import type { Session } from '../session';
 import { act } from './act';
@@ -25,7 +26,13 @@ function validity(text: string, earlier: object[] = []) {
   return [...earlier, { date, from: from || undefined, to: to || undefined }];
 }
 
-async function loadOf(session: Session, pattern: string, options: object, side: string, taken?: string): Promise<Load> {
+async function loadOf(
+  session: Session,
+  pattern: string,
+  options: object,
+  side: string,
+  taken: Load[] = [],
+): Promise<Load> {
   const paths = await expand(pattern);
   const name =
     paths[0] === pattern
@@ -33,7 +40,10 @@ async function loadOf(session: Session, pattern: string, options: object, side: 
       : stem(basename(pattern))
           .replace(/[*?[\]{}]/g, '')
           .replace(/^[-_ .]+|[-_ .]+$/g, '');
-  const dataset = freeName(name || side, (candidate) => candidate === taken || candidate in {});
+  const dataset = freeName(
+    name || side,
+    (candidate) => taken.some((load) => load.dataset === candidate) || candidate in {},
+  );
   return { dataset, uploads: await session.uploads(paths), reading: readingFrom(options, side) };
 }
 
@@ -67,7 +77,10 @@ async function runOne(
     );
   await checkTypeFlags(session, loads);
   const parameters = Object.fromEntries((options.param ?? []).map(([name, value]) => [name, declareByValue(value)]));
-  const name = `${definitionOf(operation).title}: ${loads.map(({ dataset }) => dataset).join(' against ')}`;
+  const name = `${definitionOf(operation).title}: ${loads
+    .slice(0, 2)
+    .map(({ dataset }) => dataset)
+    .join(' against ')}`;
   return runAndReport(
     session,
     { name, parameters, operations: [JSON.parse(JSON.stringify(operation))] },
@@ -79,7 +92,10 @@ async function runOne(
 
 interface MissingOptions
   extends RunOptions,
-    Pick<Operation<'check-missing-keys'>, 'validBetween' | 'targetFilter' | 'sourceFilter' | 'skipEmptyKeys'> {
+    Pick<
+      Operation<'check-missing-keys'>,
+      'validBetween' | 'targetFilter' | 'sourceFilter' | 'skipEmptyKeys' | 'amount' | 'exceptions'
+    > {
   match?: string[];
   condition?: string[];
   ignore?: Ignorable[];
@@ -88,10 +104,12 @@ interface MissingOptions
 interface MultipleOptions extends RunOptions {
   key?: string[];
   sort?: string;
+  amount?: string;
   ignore?: Ignorable[];
   groupEmptyKeys?: boolean;
 }
 
+const AMOUNT_HELP = 'a field or formula to total for the rows checked and found';
 const IGNORE_HELP = `differences to ignore in keys: ${IGNORABLE.join(', ')}`;
 
 export function addOperationCommands(program: Command): void {
@@ -106,18 +124,25 @@ export function addOperationCommands(program: Command): void {
     .option('--target-filter <sql>', 'check only these target rows')
     .option('--source-filter <sql>', 'match only these source rows')
     .option('--ignore <list>', IGNORE_HELP, ignoreList)
+    .option('--amount <field|sql>', AMOUNT_HELP)
+    .option('--exceptions <file>', 'accepted keys, with Reason, Accepted by and Expires')
     .option('--skip-empty-keys', 'do not check rows with an empty key');
   addReadingOptions(addRunOptions(missing), ['target', 'source']).action(
     (targetFile: string, sourceFile: string, options: MissingOptions) =>
       act(options, async (session) => {
         const target = await loadOf(session, targetFile, options, 'target');
-        const source = await loadOf(session, sourceFile, options, 'source', target.dataset);
+        const source = await loadOf(session, sourceFile, options, 'source', [target]);
         const { validBetween, targetFilter, sourceFilter, skipEmptyKeys, condition: conditions, ignore } = options;
         const match = options.match?.map((text) => {
           const [, left = text, right = text] = /^(.+?)=(.+)$/s.exec(text) ?? [];
           return { target: left, source: right, ignore };
         });
+        const exceptions = options.exceptions
+          ? [await loadOf(session, options.exceptions, {}, 'exceptions', [target, source])]
+          : [];
         const settings = {
+          amount: options.amount,
+          exceptions: exceptions[0]?.dataset,
           target: target.dataset,
           source: source.dataset,
           match,
@@ -127,7 +152,12 @@ export function addOperationCommands(program: Command): void {
           sourceFilter,
           skipEmptyKeys,
         };
-        return runOne(session, { operation: 'check-missing-keys', ...settings }, [target, source], options);
+        return runOne(
+          session,
+          { operation: 'check-missing-keys', ...settings },
+          [target, source, ...exceptions],
+          options,
+        );
       }),
   );
 
@@ -138,12 +168,13 @@ export function addOperationCommands(program: Command): void {
     .option('--key <field>', 'a Key Field (repeatable); all fields if none is given', collect)
     .option('--sort <sql>', 'the sort criterion; the first row of each key stays')
     .option('--ignore <list>', IGNORE_HELP, ignoreList)
+    .option('--amount <field|sql>', AMOUNT_HELP)
     .option('--group-empty-keys', 'treat rows with an empty key as repeats of each other')
     .option('--out <file>', 'write the rows that stay: .csv, .tsv, .xlsx or .json');
   addReadingOptions(addRunOptions(multiple)).action((file: string, options: MultipleOptions) =>
     act(options, async (session) => {
       const target = await loadOf(session, file, options, 'target');
-      const { sort, ignore, groupEmptyKeys } = options;
+      const { sort, amount, ignore, groupEmptyKeys } = options;
       const names =
         options.key ??
         (ignore &&
@@ -151,7 +182,7 @@ export function addOperationCommands(program: Command): void {
       const keys = names?.map((field) => (ignore ? { field, ignore } : field));
       return runOne(
         session,
-        { operation: 'delete-multiple-keys', target: target.dataset, keys, sort, groupEmptyKeys },
+        { operation: 'delete-multiple-keys', target: target.dataset, keys, sort, amount, groupEmptyKeys },
         [target],
         options,
         target.dataset,

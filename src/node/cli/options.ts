@@ -81,6 +81,8 @@ export interface CommonOptions {
 export interface RunOptions extends CommonOptions {
   param?: [string, string][];
   report?: string;
+  splitBy?: string;
+  causes: boolean;
   out?: string;
   failOn: 'warning' | 'error';
 }
@@ -102,5 +104,7 @@ export const addRunOptions = (command: Command): Command =>
   addCommonOptions(command)
     .option('--param <name=value>', 'a value for ${NAME} in formulas (repeatable)', assignment)
     .option('--report <file>', 'write the DTP report: .csv, .xlsx, .html or .json')
+    .option('--split-by <field>', 'make the report a .zip with a workbook for each value of this field')
+    .option('--no-causes', 'do not look for why keys are missing, or for near duplicates')
     .option('--workspace <dir>', 'keep datasets and runs in this folder')
     .addOption(failOnOption());

@@ -1,9 +1,11 @@
+import type { FindingsId } from '../../core/api/views';
 import { differenceLines } from '../../core/expectations/failures';
 import { definitionOf } from '../../core/operations/registry';
 import { Refusal } from '../../core/problem';
 import { type Download, EXPORT_FORMATS, REPORT_FORMATS } from '../../core/reports/download';
 import { headings } from '../../core/reports/findings';
 import { operationTitle } from '../../core/reports/report';
+import type { Anomalies } from '../../core/runs/anomalies';
 import type { Audit } from '../../core/runs/audit';
 import { count } from '../../core/words';
 import type { Dtp } from '../../core/workspace/dtp';
@@ -15,7 +17,18 @@ import { print, printJson, printTable, problemHelp, warn } from './terminal';
 
 const TOP = 10;
 
-async function printAudit(session: Session, audit: Audit, inDtpFile: boolean): Promise<void> {
+async function printCauses(session: Session, findings: FindingsId, found: Anomalies): Promise<void> {
+  const { causes, offers, warnings } = await session.call('causes', findings);
+  if (causes.length)
+    print(
+      `  ${found.matching ? 'Causes' : 'Near duplicates'}: ${causes.map(({ cause, rows }) => `${cause} ${count(rows)}`).join(', ')}`,
+    );
+  for (const hint of [...offers.map(({ sentence }) => sentence), ...warnings]) print(`  ${hint}`);
+}
+
+async function printAudit(session: Session, audit: Audit, explained: boolean, inDtpFile: boolean): Promise<void> {
+  for (const { dataset, warnings = [] } of audit.inputs)
+    for (const warning of warnings) print(`Note on ${dataset}: ${warning}`);
   for (const { name, notes } of audit.inputs.flatMap(({ files }) => files))
     for (const note of notes) print(`Note on ${name}: ${note}`);
   for (const step of audit.operations) {
@@ -25,8 +38,10 @@ async function printAudit(session: Session, audit: Audit, inDtpFile: boolean): P
       say(`  ${line}`);
     if (step.differences) for (const line of differenceLines(step.differences)) say(`  ${line}`);
     for (const [set, found] of step.differences ? [] : step.anomalies.entries()) {
-      if (found.count === 0) continue;
-      const view = { findings: { audit: audit.run as number, operation: step.index, set }, show: 'rows' } as const;
+      const findings = { audit: audit.run as number, operation: step.index, set };
+      if (explained) await printCauses(session, findings, found);
+      if (found.count === 0 || found.kind === 'accepted') continue;
+      const view = { findings, show: 'rows', explained } as const;
       const page = await session.call('page', { view, from: 0, to: TOP });
       const wanted = (_: unknown, at: number) => page.about[at] !== 'Input file' || found.table.origins.length > 1;
       print();
@@ -56,7 +71,10 @@ export async function runAndReport(
       `${definitionOf(stateful).title} needs --workspace DIR, where its surrogate keys are kept from run to run.`,
     );
   }
-  const report = options.report ? await planOutput(session, options.report, REPORT_FORMATS, [options.out]) : undefined;
+  const { splitBy: field, causes } = options;
+  if (field && !options.report) throw new Refusal('settings', '--split-by needs --report FILE.zip to write to.');
+  const formats = field ? (['zip'] as const) : REPORT_FORMATS;
+  const report = options.report ? await planOutput(session, options.report, formats, [options.out]) : undefined;
   const out = options.out ? await planOutput(session, options.out, EXPORT_FORMATS) : undefined;
   const audit = await session.call('run', { dtp, loads, parameters: Object.fromEntries(options.param ?? []) });
   const run = audit.run as number;
@@ -66,15 +84,19 @@ export async function runAndReport(
     output: Output<Format> | undefined,
     make: (format: Format) => Promise<Download>,
   ) => ran && output && writeOutput(session, output, await make(output.format));
-  await write(report, (format) => session.call('report', { audit: run, format }));
+  await write(report, (format) =>
+    format === 'zip'
+      ? session.call('splitReport', { audit: run, field: field as string, causes })
+      : session.call('report', { audit: run, format, causes }),
+  );
   if (result)
     await write(out, (format) =>
       session.call('exportTable', { table: { audit: run, dataset: result }, title: result, format }),
     );
 
   if (options.json) {
-    printJson(await session.call('summary', { audit: run }));
+    printJson(await session.call('summary', { audit: run, causes }));
     if (!ran) warn(audit.verdict);
-  } else await printAudit(session, audit, inDtpFile);
+  } else await printAudit(session, audit, causes, inDtpFile);
   return ran ? Number(audit.status === 'warning' && options.failOn === 'warning') : 2;
 }

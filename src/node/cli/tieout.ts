@@ -3,6 +3,7 @@ import { Command, CommanderError, InvalidArgumentError } from 'commander';
 import { version } from '../../../package.json';
 import { fail } from './act';
 import { addOperationCommands } from './operation-commands';
+import { addReviewCommands } from './review-commands';
 import { addTestCommand } from './test-command';
 import { addWorkspaceCommands } from './workspace-commands';
 
@@ -32,6 +33,7 @@ program
 addOperationCommands(program);
 addWorkspaceCommands(program);
 addTestCommand(program);
+addReviewCommands(program);
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

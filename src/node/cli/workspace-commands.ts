@@ -10,7 +10,8 @@ import { cellsByName } from '../../core/reports/json';
 import { list, plural, quoted } from '../../core/words';
 import type { Dtp } from '../../core/workspace/dtp';
 import { inputsOf } from '../../core/workspace/dtps';
-import { type Load, stem } from '../../core/workspace/loading';
+import type { Load } from '../../core/workspace/loading';
+import { stem } from '../../core/workspace/members';
 import { expand } from '../globs';
 import type { Session } from '../session';
 import { act } from './act';
@@ -83,14 +84,31 @@ async function loadsFor(session: Session, dtpPath: string, dtp: Dtp, given: [str
     );
   const loads: Load[] = [];
   for (const dataset of new Set([...inputs, ...given.map(([name]) => name)])) {
-    const own = dtp.datasets?.[dataset]?.files;
-    const patterns = given.filter(([name]) => name === dataset).map(([, file]) => file);
-    if (patterns.length === 0 && own) patterns.push(isAbsolute(own) ? own : join(dirname(dtpPath), own));
-    const paths = new Set((await Promise.all(patterns.map((pattern) => expand(pattern)))).flat());
-    if (paths.size) loads.push({ dataset, uploads: await session.uploads([...paths]) });
+    const patterns = given.filter(([name]) => name === dataset).map(([, file]) => ({ file, as: '' }));
+    for (const own of patterns.length ? [] : [dtp.datasets?.[dataset]?.files ?? []].flat()) {
+      const { file, as } = typeof own === 'string' ? { file: own, as: '' } : own;
+      patterns.push({ file: isAbsolute(file) ? file : join(dirname(dtpPath), file), as });
+    }
+    const names = new Map<string, string>();
+    for (const { file, as } of patterns) for (const path of await expand(file)) names.set(path, as);
+    const uploads = (await session.uploads([...names.keys()])).map((upload, at) => ({
+      ...upload,
+      name: [...names.values()][at] || upload.name,
+    }));
+    if (uploads.length) loads.push({ dataset, uploads });
   }
   return loads;
 }
+
+/** The path of a folder's manifest. */
+export function requireWorkspace(folder: string): string {
+  const manifest = join(folder, 'workspace.json');
+  if (!existsSync(manifest)) throw new Refusal('settings', `${folder} holds no Tieout workspace.`);
+  return manifest;
+}
+
+export const runNumber = async (session: Session, run: string): Promise<number> =>
+  (run === 'last' ? (await session.call('overview', {})).runs.at(-1)?.number : Number(run)) ?? 0;
 
 interface ExportOptions {
   workspace: string;
@@ -104,13 +122,11 @@ async function exportDataset(
   dataset: string,
   { workspace, changedIn, openKeys, ...options }: ExportOptions,
 ): Promise<number> {
-  const manifest = join(workspace, 'workspace.json');
-  if (!existsSync(manifest)) throw new Refusal('settings', `${workspace} holds no Tieout workspace.`);
+  const manifest = requireWorkspace(workspace);
   const out = await planOutput(session, options.out, EXPORT_FORMATS, [manifest]);
   const request = { dataset, format: out.format };
-  const run = changedIn === 'last' ? (await session.call('overview', {})).runs.at(-1)?.number : Number(changedIn);
   const made = changedIn
-    ? session.call('exportChanges', { ...request, run: run ?? 0 })
+    ? session.call('exportChanges', { ...request, run: await runNumber(session, changedIn) })
     : openKeys
       ? session.call('exportOpenKeys', request)
       : session.call('exportTable', { ...request, table: { dataset }, title: dataset });

@@ -9,7 +9,7 @@ import { createServices } from '../../core/services';
 import { identifier, literal } from '../../core/sql/quoting';
 import { textColumn } from '../../core/tables/loader';
 import type { Table } from '../../core/tables/table';
-import { stem } from '../../core/workspace/loading';
+import { stem } from '../../core/workspace/members';
 import { FolderStore } from '../folder-store';
 import { expand } from '../globs';
 import { NativeEngine } from '../native-engine';

@@ -1,5 +1,6 @@
 import { Group, Select, Stack, Text } from '@mantine/core';
 import { count, list, plural, quoted } from '../../core/words';
+import { memberWarnings } from '../../core/workspace/members';
 import type { Arrival } from '../../core/workspace/next-month';
 import { type Look, StatusIcon } from '../shared/Status';
 
@@ -15,24 +16,11 @@ export const blocksRun = ({ problem, exists, replaced, vanished }: Arrival, rena
 
 /** How one dataset's new files differ from the last ones. */
 export function ArrivalNotes({ arrival, renamedTo, onRename }: Props) {
-  const {
-    dataset,
-    exists,
-    replaced,
-    rowCount = 0,
-    previousRowCount,
-    vanished,
-    added,
-    reordered,
-    unchangedFiles,
-    absentFiles,
-    problem,
-  } = arrival;
+  const { dataset, exists, replaced, rowCount = 0, previousRowCount, vanished, added, reordered, problem } = arrival;
   const fresh = added.filter((header) => !vanished.some(({ field }) => renamedTo(field) === header));
   const warnings = [
     !replaced && exists && 'Not replaced: the run will use the rows loaded before.',
-    unchangedFiles.length > 0 && `Byte for byte the same as before: ${list(unchangedFiles)}.`,
-    absentFiles.length > 0 && `No new file for ${list(absentFiles)}.`,
+    ...memberWarnings(arrival),
   ].filter(Boolean);
   const notes = [
     problem?.message,

@@ -22,7 +22,9 @@ import { Operations } from './Operations';
 import { Parameters } from './Parameters';
 import { useDraft } from './use-draft';
 
-function Editor({ saved, tab }: { saved: SavedDtp; tab: string }) {
+/** `place` is a tab, or the number of an operation. */
+function Editor({ saved, place }: { saved: SavedDtp; place: string }) {
+  const tab = ['parameters', 'history'].includes(place) ? place : 'operations';
   const { id } = saved;
   const { dtp, edit, saved: allSaved } = useDraft(saved);
   const runs = useOverview().runs.filter(({ dtpId }) => dtpId === id);
@@ -85,7 +87,15 @@ function Editor({ saved, tab }: { saved: SavedDtp; tab: string }) {
           <Tabs.Tab value="history">History</Tabs.Tab>
         </Tabs.List>
         <Tabs.Panel value={tab} style={{ display: 'flex', flexDirection: 'column', flex: 1, minHeight: 0 }}>
-          {tab === 'operations' && <Operations id={id} dtp={dtp} edit={edit} running={running || !!files} />}
+          {tab === 'operations' && (
+            <Operations
+              id={id}
+              dtp={dtp}
+              edit={edit}
+              running={running || !!files}
+              first={Math.max(0, Number.parseInt(place, 10) - 1 || 0)}
+            />
+          )}
           {tab === 'parameters' && (
             <Body width={760}>
               <Parameters dtp={dtp} edit={edit} />
@@ -120,7 +130,7 @@ function Editor({ saved, tab }: { saved: SavedDtp; tab: string }) {
 export default function DtpScreen({ params }: { params: { id: string; tab?: string } }) {
   const saved = useOverview().dtps.find(({ id }) => id === params.id);
   return saved ? (
-    <Editor saved={saved} tab={params.tab ?? 'operations'} />
+    <Editor saved={saved} place={params.tab ?? ''} />
   ) : (
     <Blank title="This DTP is not in the workspace" text="It may have been deleted." />
   );

@@ -18,11 +18,21 @@ import { useDroppedFiles } from '../shell/dropping';
 import { ArrivalNotes, blocksRun } from './ArrivalNotes';
 
 /** "Next month": which dataset each file replaces, and what has changed, before the run. */
-export default function NewFiles({ id, files, onClose }: { id: string; files: File[]; onClose(): void }) {
+export default function NewFiles({
+  id,
+  files,
+  parameters = {},
+  onClose,
+}: {
+  id: string;
+  files: File[];
+  parameters?: ParameterValues;
+  onClose(): void;
+}) {
   const dtp = useOverview().dtps.find((saved) => saved.id === id)?.dtp;
   const [placed, setPlaced] = useState<{ upload: Upload; dataset: string | null }[]>();
   const [renames, setRenames] = useState(new Map<string, string | null>());
-  const [values, setValues] = useState<ParameterValues>({});
+  const [values, setValues] = useState(parameters);
 
   const receive = (dropped: File[]) =>
     act('Looking at the files', async (job) => {

@@ -7,6 +7,7 @@ import { fieldsBefore } from '../../core/workspace/dtps';
 import { act } from '../backend/act';
 import { useOverview } from '../backend/client';
 import { useQuery } from '../backend/use-query';
+import { likeliestCheck } from '../home/starting';
 import { IconButton } from '../shared/buttons';
 import { Part } from '../shared/Screen';
 import { type FormProps, SurroundingsContext } from './forms/context';
@@ -21,6 +22,8 @@ interface Props {
   edit: Edit;
   /** While it runs, a preview would only hold it up. */
   running: boolean;
+  /** The operation to open on. */
+  first: number;
 }
 
 /** The versions that the DTP starts from, and their fields. */
@@ -35,9 +38,9 @@ function useStart(id: string) {
   };
 }
 
-export function Operations({ id, dtp, edit, running }: Props) {
+export function Operations({ id, dtp, edit, running, first }: Props) {
   const { operations } = dtp;
-  const [chosen, choose] = useState(0);
+  const [chosen, choose] = useState(first);
   const index = Math.min(chosen, operations.length - 1);
   const operation = operations[index];
   const { versions, fields } = useStart(id);
@@ -70,7 +73,7 @@ export function Operations({ id, dtp, edit, running }: Props) {
     const target = last || datasets[0] || '';
     const wanted = FORMS[kind].paired && datasets.length > 1 && versions.has(target);
     const suggested = wanted
-      ? await act('Looking for Matching Fields', (job) => job.call('suggestCheck', { datasets, target: last }))
+      ? await act('Looking for Matching Fields', (job) => likeliestCheck(job, datasets, last))
       : undefined;
     setOperations(
       (all) => [

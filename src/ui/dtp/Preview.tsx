@@ -1,5 +1,6 @@
 import { Button, Group, Text, Title } from '@mantine/core';
 import { operationTitle } from '../../core/reports/report';
+import { openFindings } from '../../core/runs/audit';
 import type { Query } from '../backend/use-query';
 import { Findings } from '../run/Findings';
 import type { Mend } from '../run/remedies';
@@ -56,8 +57,8 @@ export function Preview({
             step={shown}
             onMend={onMend}
           />
-          {(shown.anomalies.length ? shown.anomalies : [undefined]).map((_, set) => (
-            <Findings key={set} id={data.id} audit={data.audit} step={shown} set={set} fill />
+          {(shown.anomalies.length ? openFindings(shown) : [undefined]).map((_, set) => (
+            <Findings key={set} id={data.id} audit={data.audit} step={shown} set={set} fill onMend={onMend} />
           ))}
         </div>
       )}

@@ -11,7 +11,7 @@ import { tell } from '../backend/act';
 import { useQuery } from '../backend/use-query';
 import { ProblemNotice } from '../shared/Status';
 import { Waiting } from '../shared/Waiting';
-import { CellText, type Column, columnsOf } from './CellText';
+import { type Column, columnsOf, NearText } from './CellText';
 import { copy, isSelected, moved, type Selection, type Spot } from './selection';
 import { PAGE_ROWS, useRows } from './use-rows';
 import { useTallScroll } from './use-tall-scroll';
@@ -44,7 +44,7 @@ function widthOf({ at, name, ours }: Column, page: Page, least: number): number 
 }
 
 function Rows({ view, label, keyFields, hidden, header, page }: Props & { page: Page }) {
-  const [columns] = useState(() => columnsOf(page, hidden));
+  const [columns] = useState(() => columnsOf(page, hidden, keyFields));
   const least = header?.width ?? 64;
   const definitions = useMemo(
     () => columns.map((column) => ({ id: String(column.at), size: widthOf(column, page, least), minSize: 48 })),
@@ -149,7 +149,7 @@ function Rows({ view, label, keyFields, hidden, header, page }: Props & { page: 
             data-mark={rowAt(row)?.[markAt] ?? undefined}
             style={{ top: headHeight + row * ROW_HEIGHT + scroll.shift, height: ROW_HEIGHT }}
           >
-            {shown.map(({ index: column, at, ours, place }) => {
+            {shown.map(({ index: column, at, ours, beside = -1, place }) => {
               const [cell, isActive] = [rowAt(row)?.[at], active.row === row && active.column === column];
               return (
                 <div
@@ -163,7 +163,7 @@ function Rows({ view, label, keyFields, hidden, header, page }: Props & { page: 
                   onMouseEnter={(event) => event.buttons === 1 && choose({ row, column }, true)}
                   {...place}
                 >
-                  <CellText cell={cell} ours={ours} />
+                  <NearText cell={cell} other={rowAt(row)?.[beside]} ours={ours} />
                 </div>
               );
             })}

@@ -1,7 +1,7 @@
 import type { View } from '../../core/api/views';
 import { useQuery } from '../backend/use-query';
 import { ProblemNotice } from '../shared/Status';
-import { CellText, columnsOf } from './CellText';
+import { columnsOf, NearText } from './CellText';
 
 interface Props {
   view: View;
@@ -16,7 +16,7 @@ export function FirstRows({ view, label, rows = 10, keyFields, hidden }: Props) 
   const { data, problem } = useQuery('page', { view, from: 0, to: rows }, { keep: true });
   if (problem) return <ProblemNotice problem={problem} />;
   if (!data) return null;
-  const columns = columnsOf(data, hidden).map((column) => ({
+  const columns = columnsOf(data, hidden, keyFields).map((column) => ({
     ...column,
     className: [column.number && 'number', column.ours ? 'muted' : keyFields?.includes(column.name) && 'key']
       .filter(Boolean)
@@ -39,9 +39,9 @@ export function FirstRows({ view, label, rows = 10, keyFields, hidden }: Props) 
         <tbody>
           {data.rows.map((row, r) => (
             <tr key={r}>
-              {columns.map(({ at, ours, className }) => (
+              {columns.map(({ at, ours, beside = -1, className }) => (
                 <td key={at} className={className}>
-                  <CellText cell={row[at]} ours={ours} />
+                  <NearText cell={row[at]} other={row[beside]} ours={ours} />
                 </td>
               ))}
               <td aria-hidden style={{ padding: 0 }} />

@@ -42,6 +42,7 @@ function DtpRow({ saved: { id, dtp }, runs, onNewFiles }: Props & { saved: Saved
             <Text size="xs" c="dimmed">
               {when(last.started)}
               {last.undone && ', undone'}
+              {last.signed && ', signed off'}
             </Text>
           </Link>
         ) : (

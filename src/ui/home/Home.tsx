@@ -1,6 +1,7 @@
 import { Button, Group, SimpleGrid, Text, Title, UnstyledButton } from '@mantine/core';
 import { IconFileSpreadsheet, IconLock, IconPlus, IconUpload } from '@tabler/icons-react';
 import { lazy, Suspense, useState } from 'react';
+import type { ParameterValues } from '../../core/sql/parameters';
 import { useOverview, useWorkspace } from '../backend/client';
 import { useQuery } from '../backend/use-query';
 import { pickFiles } from '../shared/pick-files';
@@ -9,7 +10,7 @@ import { Notice } from '../shared/Status';
 import { useDroppedFiles } from '../shell/dropping';
 import { addFiles } from './arrivals';
 import { DtpTable } from './DtpTable';
-import { EXAMPLES, openExample } from './examples';
+import { EXAMPLES, openExample, SECOND_MONTH } from './examples';
 import { JustAdded } from './JustAdded';
 import { startEmptyDtp } from './starting';
 
@@ -59,7 +60,8 @@ export function Home() {
   const { datasets, dtps } = useOverview();
   const ready = useWorkspace((state) => state.overview !== undefined);
   const { data: storage } = useQuery('storage', {});
-  const [arriving, setArriving] = useState<{ id: string; files: File[] }>();
+  const [arriving, setArriving] = useState<{ id: string; files: File[]; parameters?: ParameterValues }>();
+  const group = dtps.find(({ dtp }) => dtp.name === SECOND_MONTH.of);
   useDroppedFiles((files, target) => {
     const id = target.closest?.('[data-dtp]')?.getAttribute('data-dtp');
     if (id) setArriving({ id, files });
@@ -98,6 +100,19 @@ export function Home() {
                   <span className="muted">{example.text}</span>
                 </UnstyledButton>
               ))}
+              {group && (
+                <UnstyledButton
+                  className="card choice"
+                  onClick={() =>
+                    setArriving({ id: group.id, files: SECOND_MONTH.files(), parameters: SECOND_MONTH.parameters })
+                  }
+                >
+                  <b style={{ fontWeight: 550 }}>The group’s second month</b>
+                  <span className="muted">
+                    February’s ledgers arrive, all but one. Exceptions that ended before 28 February warn again.
+                  </span>
+                </UnstyledButton>
+              )}
             </SimpleGrid>
           </Part>
         )}

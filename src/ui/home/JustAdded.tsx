@@ -13,6 +13,7 @@ import { IconButton } from '../shared/buttons';
 import { Part } from '../shared/Screen';
 import { ProblemNotice } from '../shared/Status';
 import { arrived, clearArrivals, type Refused, useArrivals } from './arrivals';
+import { SuggestedChecks } from './SuggestedChecks';
 import { startMissingKeys, startMultipleKeys } from './starting';
 
 const ReadingDialog = lazy(() => import('../dataset/ReadingDialog'));
@@ -95,13 +96,8 @@ export function JustAdded() {
   const alike = [...layouts.values()].find(
     (group) => group.length > 1 && group.every((dataset) => latest(dataset).files.length === 1),
   );
-  const check = () =>
-    names.length > 1
-      ? startMissingKeys(names)
-      : startMissingKeys(
-          all.map(({ name }) => name),
-          names[0],
-        );
+  const [candidates, target] = names.length > 1 ? [names] : [all.map(({ name }) => name), names[0]];
+  const check = () => startMissingKeys(candidates, target);
   const actions = (
     <>
       {alike && (
@@ -132,6 +128,7 @@ export function JustAdded() {
           hint={all.length < 2 ? 'Add a second file to check one against the other.' : undefined}
           actions={actions}
         >
+          {!(alike && alike.length > 2) && <SuggestedChecks datasets={candidates} target={target} />}
           <SimpleGrid cols={added.length > 1 ? 2 : 1} style={{ alignItems: 'start' }}>
             {added.map((dataset) => {
               const version = latest(dataset);

@@ -1,12 +1,15 @@
 import type { Operation } from '../../core/operations/registry';
+import type { Dtp } from '../../core/workspace/dtp';
 import { upload } from '../backend/client';
+import { CHART, ledgers } from './group-ledgers';
 import { startDtp } from './starting';
 
 interface Example {
   title: string;
   text: string;
-  /** CSV lines by dataset name. */
-  datasets: Record<string, string[]>;
+  /** CSV lines, or files, by dataset name. */
+  datasets: Record<string, string[] | (() => File[])>;
+  parameters?: Dtp['parameters'];
   /** Given the names that the datasets got in this workspace. */
   operations(...names: string[]): Operation[];
   /** A second DTP, to be run after the first. */
@@ -24,6 +27,9 @@ const checkProducts = (target = '', source = ''): Operation[] => [
     match: ['Category', 'Product'].map((field) => ({ target: field, source: field })),
   },
 ];
+
+/** The second month of the example of this title. */
+export const SECOND_MONTH = { of: 'A group’s month end', files: () => ledgers(2), parameters: { AS_OF: '2026-02-28' } };
 
 export const EXAMPLES: Example[] = [
   {
@@ -124,16 +130,62 @@ export const EXAMPLES: Example[] = [
       },
     ],
   },
+  {
+    title: 'Why is it missing?',
+    text: 'Lost zeros, stray spaces, a typo: each missing key gets its cause and its nearest match.',
+    datasets: {
+      Invoices: [
+        'Invoice,Supplier,Amount',
+        '501,71,120.00',
+        '502,71,80.50',
+        '503,815,64.00',
+        '504,0042,19.99',
+        '505,Atelier Morel ,310.00',
+        '506,Brigthside Ltd,75.25',
+        '507,MÃ¼ller AG,990.00',
+        '508,Zephyr Freight,42.00',
+        '509,Casa Verde,15.00',
+      ],
+      Suppliers: [
+        'Supplier,Country',
+        '0071,DE',
+        '0815,DE',
+        '0042,AT',
+        'Atelier Morel,FR',
+        'Brightside Ltd,GB',
+        'Müller AG,CH',
+        'Casa Verde,ES',
+      ],
+    },
+    operations: (target = '', source = '') => [
+      { operation: 'check-missing-keys', target, source, match: [{ target: 'Supplier', source: 'Supplier' }] },
+    ],
+  },
+  {
+    title: SECOND_MONTH.of,
+    text: 'Twelve ledgers in three layouts against one chart: accept exceptions, split the report and sign off.',
+    datasets: { Ledgers: () => ledgers(1), 'Chart of accounts': CHART },
+    parameters: { AS_OF: { type: 'date', default: '2026-01-31' } },
+    operations: (target = '', source = '') => [
+      {
+        operation: 'check-missing-keys',
+        target,
+        source,
+        match: [{ target: 'Account', source: 'Account' }],
+        amount: 'Amount',
+      },
+      { operation: 'check-multiple-keys', target },
+    ],
+  },
 ];
 
-export const openExample = ({ title, datasets, operations, sequel }: Example) =>
+export const openExample = ({ title, datasets, parameters, operations, sequel }: Example) =>
   startDtp('Opening the example', async (job) => {
     const names: string[] = [];
-    for (const [name, lines] of Object.entries(datasets)) {
-      names.push(
-        await job.call('addDataset', { uploads: [await upload(new File([`${lines.join('\n')}\n`], `${name}.csv`))] }),
-      );
+    for (const [name, content] of Object.entries(datasets)) {
+      const files = Array.isArray(content) ? [new File([`${content.join('\n')}\n`], `${name}.csv`)] : content();
+      names.push(await job.call('addDataset', { name, uploads: await Promise.all(files.map(upload)) }));
     }
     if (sequel) await job.call('addDtp', { dtp: { name: sequel.name, operations: sequel.operations(...names) } });
-    return { name: title, operations: operations(...names) };
+    return { name: title, parameters, operations: operations(...names) };
   });

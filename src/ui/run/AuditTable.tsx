@@ -1,6 +1,6 @@
 import { Text, UnstyledButton } from '@mantine/core';
 import { operationTitle } from '../../core/reports/report';
-import type { OperationAudit } from '../../core/runs/audit';
+import { type OperationAudit, openFindings } from '../../core/runs/audit';
 import { count } from '../../core/words';
 import { StatusBadge } from '../shared/Status';
 import { duration } from '../shared/when';
@@ -52,7 +52,9 @@ export function AuditTable({
               </td>
               {number(step.counts.rowsIn)}
               {number(step.counts.rowsOut ?? step.counts.rowsIn)}
-              {number(step.anomalies.length ? step.anomalies.reduce((sum, found) => sum + found.count, 0) : undefined)}
+              {number(
+                step.anomalies.length ? openFindings(step).reduce((sum, found) => sum + found.count, 0) : undefined,
+              )}
               <td className="number muted" style={{ whiteSpace: 'nowrap' }}>
                 {step.status !== 'skipped' && duration(step.milliseconds)}
               </td>

@@ -1,4 +1,4 @@
-import { Stack, Tabs, Text } from '@mantine/core';
+import { Button, Group, Stack, Tabs, Text } from '@mantine/core';
 import { useState } from 'react';
 import type { FindingsId, View } from '../../core/api/views';
 import { hasKeys } from '../../core/reports/findings';
@@ -9,6 +9,8 @@ import { useQuery } from '../backend/use-query';
 import { DataGrid } from '../grid/DataGrid';
 import { FirstRows } from '../grid/FirstRows';
 import { Differences } from '../tests/Differences';
+import { Causes } from './Causes';
+import { ignoreRemedy, type Mend } from './remedies';
 
 interface Props {
   id: AuditId;
@@ -17,6 +19,9 @@ interface Props {
   set?: number;
   /** A preview fills its pane, and opens on all the rows. */
   fill?: boolean;
+  /** Absent where the DTP has changed since, or is gone. */
+  onMend?(mend: Mend): void;
+  onAccept?(): void;
 }
 
 interface Tab {
@@ -30,7 +35,7 @@ const TOP = 10;
 const idOf = (label: string) => label.replaceAll(' ', '-');
 
 /** What an operation found or made: its top 10, all rows, keys, the result, and what changed since the run before. */
-export function Findings({ id, audit, step, set = 0, fill }: Props) {
+export function Findings({ id, audit, step, set = 0, fill, onMend, onAccept }: Props) {
   const [chosen, choose] = useState<string | null>(null);
   const found = step.anomalies[set];
   const findings: FindingsId = { audit: id, operation: step.index, set };
@@ -38,6 +43,13 @@ export function Findings({ id, audit, step, set = 0, fill }: Props) {
     'changes',
     typeof id === 'number' && found && hasKeys(found) ? findings : undefined,
   );
+  const hasCauses =
+    found?.keys ||
+    (found?.matching && (found.count > 0 || found.matching.settings.match?.some(({ ignore }) => ignore)));
+  const causes = useQuery('causes', hasCauses ? findings : undefined);
+  const explained = (!!causes.data && !!found?.matching) || undefined;
+  const acceptedSet = step.anomalies.findIndex(({ kind }) => kind === 'accepted');
+  const accepted = step.anomalies[acceptedSet];
   const result = audit.results.find(
     ({ dataset }) =>
       set === 0 &&
@@ -51,16 +63,28 @@ export function Findings({ id, audit, step, set = 0, fill }: Props) {
   const tabs: Tab[] = [];
   if (found?.count) {
     const deleted = found.kind === 'deleted';
-    if (!fill) tabs.push({ label: `Top ${TOP}`, view: { findings, show: 'rows' } });
+    if (!fill) tabs.push({ label: `Top ${TOP}`, view: { findings, show: 'rows', explained } });
     if (deleted) tabs.push({ label: 'By key', rows: found.keyCount, view: { findings, show: 'groups' } });
-    tabs.push({ label: deleted ? 'Deleted rows' : 'All rows', rows: found.count, view: { findings, show: 'rows' } });
+    tabs.push({
+      label: deleted ? 'Deleted rows' : 'All rows',
+      rows: found.count,
+      view: { findings, show: 'rows', explained },
+    });
     if (!deleted)
       tabs.push({
         label: found.kind === 'missing' ? 'Missing keys' : 'Repeated keys',
         rows: found.keyCount,
-        view: { findings, show: 'keys' },
+        view: { findings, show: 'keys', explained },
       });
+    if (!deleted && found.amounts)
+      tabs.push({ label: 'By amount', rows: found.keyCount, view: { findings, show: 'amounts', explained } });
   }
+  if (accepted)
+    tabs.push({
+      label: 'Accepted',
+      rows: accepted.count,
+      view: { findings: { ...findings, set: acceptedSet }, show: 'rows' },
+    });
   if (result)
     tabs.push({
       label: 'Result',
@@ -79,7 +103,16 @@ export function Findings({ id, audit, step, set = 0, fill }: Props) {
     }
   }
   const tab = tabs.find(({ label }) => idOf(label) === chosen) ?? tabs.find(({ rows }) => rows !== 0) ?? tabs[0];
-  if (!tab) return null;
+  const ignoring = onMend && found && ignoreRemedy(step, found);
+  const lead = found && hasCauses && (
+    <Causes
+      findings={findings}
+      found={found}
+      query={causes}
+      onIgnore={ignoring && ((ignore) => onMend(ignoring(ignore)))}
+    />
+  );
+  if (!tab) return lead;
 
   const oneFile = (found?.table.origins.length ?? 0) <= 1;
   const shared = {
@@ -92,7 +125,7 @@ export function Findings({ id, audit, step, set = 0, fill }: Props) {
     460,
     110 + 28 * (tab.label === 'By key' ? (found?.count ?? 0) + (tab.rows ?? 0) : (tab.rows ?? 0)),
   );
-  return (
+  const tables = (
     <Tabs
       value={idOf(tab.label)}
       onChange={choose}
@@ -100,18 +133,25 @@ export function Findings({ id, audit, step, set = 0, fill }: Props) {
       keepMounted={false}
       style={{ display: 'flex', flexDirection: 'column', flex: fill ? '1 0 260px' : undefined }}
     >
-      <Tabs.List px={4}>
-        {tabs.map(({ label, rows }) => (
-          <Tabs.Tab key={label} value={idOf(label)}>
-            {label} {rows !== undefined && <span className="muted">{count(rows)}</span>}
-          </Tabs.Tab>
-        ))}
-        {changes && tabs.some(({ empty }) => empty) && (
-          <Text span size="xs" c="dimmed" ml={4} my="auto" aria-hidden>
-            keys since run {changes.since}
-          </Text>
+      <Group gap={0} wrap="nowrap" align="end" className="tab-row">
+        <Tabs.List px={4} flex={1}>
+          {tabs.map(({ label, rows }) => (
+            <Tabs.Tab key={label} value={idOf(label)}>
+              {label} {rows !== undefined && <span className="muted">{count(rows)}</span>}
+            </Tabs.Tab>
+          ))}
+          {changes && tabs.some(({ empty }) => empty) && (
+            <Text span size="xs" c="dimmed" ml={4} my="auto" aria-hidden>
+              keys since run {changes.since}
+            </Text>
+          )}
+        </Tabs.List>
+        {onAccept && !!found?.count && (
+          <Button variant="subtle" h={28} m={3} flex="none" onClick={onAccept}>
+            Accept exceptions…
+          </Button>
         )}
-      </Tabs.List>
+      </Group>
       <Tabs.Panel value={idOf(tab.label)} style={{ flex: 1, minHeight: 0 }}>
         {tab.rows === undefined ? (
           <FirstRows {...shared} rows={TOP} />
@@ -126,5 +166,16 @@ export function Findings({ id, audit, step, set = 0, fill }: Props) {
         )}
       </Tabs.Panel>
     </Tabs>
+  );
+  return found?.matching ? (
+    <>
+      {lead}
+      {tables}
+    </>
+  ) : (
+    <>
+      {tables}
+      {lead}
+    </>
   );
 }

@@ -45,6 +45,7 @@ export function RunList({ runs, named }: { runs: RunSummary[]; named?: boolean }
                   </td>
                   <td className="wrap">
                     {run.undone && <b>Undone. </b>}
+                    {run.signed && <b>Signed off by {run.signed.name}. </b>}
                     {run.verdict}
                   </td>
                 </tr>

@@ -1,12 +1,14 @@
 import { Button, Code, Menu, SimpleGrid, Stack, Text } from '@mantine/core';
-import { IconArrowBackUp, IconPencil } from '@tabler/icons-react';
+import { IconArrowBackUp, IconPencil, IconSignature } from '@tabler/icons-react';
 import { useState } from 'react';
 import { Link } from 'wouter';
 import type { RunSummary } from '../../core/api/overview';
+import { definitionOf } from '../../core/operations/registry';
 import { howRead } from '../../core/reading/account';
 import { operationTitle, settingFacts } from '../../core/reports/report';
-import type { Audit } from '../../core/runs/audit';
+import { type Audit, openFindings } from '../../core/runs/audit';
 import { plural } from '../../core/words';
+import type { SavedDtp } from '../../core/workspace/manifest';
 import { act } from '../backend/act';
 import { useOverview } from '../backend/client';
 import { useQuery } from '../backend/use-query';
@@ -16,10 +18,14 @@ import { Blank, Body, Facts, Part, Screen } from '../shared/Screen';
 import { Notice, ProblemNotice } from '../shared/Status';
 import { duration, when } from '../shared/when';
 import { confirm } from '../shell/confirm';
+import { AcceptDialog } from './AcceptDialog';
 import { AuditTable } from './AuditTable';
 import { Findings } from './Findings';
 import { Results } from './Results';
+import type { Mend } from './remedies';
 import { runDtp } from './run-dtp';
+import { downloadEvidence, SignDialog, Signed } from './SignOff';
+import { SplitDialog, splitFields } from './SplitDialog';
 import { Verdict } from './Verdict';
 
 function Inputs({ audit }: { audit: Audit }) {
@@ -56,6 +62,7 @@ function Inputs({ audit }: { audit: Audit }) {
 function Details({ run, audit }: { run: RunSummary; audit: Audit }) {
   const saved = useOverview().dtps.find(({ id }) => id === run.dtpId);
   const [chosen, choose] = useState<number>();
+  const [accepting, setAccepting] = useState(false);
   const steps = audit.operations;
   const decisive =
     steps.find(({ status }) => status === audit.status && status !== 'success') ??
@@ -69,14 +76,32 @@ function Details({ run, audit }: { run: RunSummary; audit: Audit }) {
     </Part>
   );
   const alone = steps.length === 1;
-  const findings = (step.anomalies.length ? step.anomalies : [undefined]).map((found, set) => (
-    <Stack key={`${step.index} ${set}`} gap={6} display={step.anomalies.length > 1 ? undefined : 'contents'}>
-      {step.anomalies.length > 1 && !!found?.count && found.source && (
+  const sets = openFindings(step);
+  const current =
+    saved &&
+    JSON.stringify(saved.dtp.operations[step.index]) === JSON.stringify(audit.definition.operations[step.index])
+      ? saved
+      : undefined;
+  const preview = async ({ id, dtp }: SavedDtp, mend: Mend) => {
+    await act('Saving', (job) => job.call('saveDtp', { id, dtp: mend(dtp) }));
+    go(paths.dtp(id, String(step.index + 1)));
+  };
+  const takesExceptions = saved && 'exceptions' in definitionOf(step.settings).settings.shape;
+  const findings = (sets.length ? sets : [undefined]).map((found, set) => (
+    <Stack key={`${step.index} ${set}`} gap={12} display={sets.length > 1 ? undefined : 'contents'}>
+      {sets.length > 1 && !!found?.count && found.source && (
         <Text fw={500}>
           {found.keyFields.join(', ')} in {found.source}
         </Text>
       )}
-      <Findings id={run.number} audit={audit} step={step} set={set} />
+      <Findings
+        id={run.number}
+        audit={audit}
+        step={step}
+        set={set}
+        onMend={current && ((mend) => preview(current, mend))}
+        onAccept={takesExceptions ? () => setAccepting(true) : undefined}
+      />
     </Stack>
   ));
   return (
@@ -92,6 +117,22 @@ function Details({ run, audit }: { run: RunSummary; audit: Audit }) {
             runDtp(saved.id, audit.parameters, (job) => job.call('saveDtp', { id: saved.id, dtp: mend(saved.dtp) })))
         }
       />
+      {run.signed && <Signed run={run.number} signed={run.signed} />}
+      {audit.inputs
+        .filter(({ warnings }) => warnings?.length)
+        .map(({ dataset, warnings }) => (
+          <Notice key={dataset} status="warning">
+            {dataset}: {warnings?.join(' ')}
+          </Notice>
+        ))}
+      {accepting && (
+        <AcceptDialog
+          findings={{ audit: run.number, operation: step.index, set: 0 }}
+          dtpId={run.dtpId}
+          parameters={audit.parameters}
+          onClose={() => setAccepting(false)}
+        />
+      )}
       {run.undone && <Notice status="info">This run was undone: every dataset is as it was before it.</Notice>}
       {alone ? findings : table}
       {alone ? (
@@ -126,7 +167,10 @@ function Details({ run, audit }: { run: RunSummary; audit: Audit }) {
 function Run({ run }: { run: RunSummary }) {
   const { dtps, undoable } = useOverview();
   const { data: audit, problem } = useQuery('audit', { audit: run.number });
+  const [dialog, open] = useState<'sign' | 'split'>();
   const results = audit?.results ?? [];
+  const finished = run.status === 'success' || run.status === 'warning';
+  const fields = audit ? splitFields(audit) : [];
   const remove = async () => {
     if (
       !(await confirm({
@@ -155,8 +199,18 @@ function Run({ run }: { run: RunSummary }) {
           Edit DTP
         </Button>
       )}
-      {(run.status === 'success' || run.status === 'warning' || run.hasReport) && (
-        <ReportButton run={run.number} hasRows={run.hasReport} primary={run.status === 'warning'} />
+      {finished && !run.signed && !run.undone && (
+        <Button leftSection={<IconSignature size={15} />} onClick={() => open('sign')}>
+          Sign off
+        </Button>
+      )}
+      {(finished || run.hasReport) && (
+        <ReportButton run={run.number} hasRows={run.hasReport} primary={run.status === 'warning'}>
+          {fields.length > 0 && <Menu.Item onClick={() => open('split')}>One report each: split by a field…</Menu.Item>}
+          {finished && (
+            <Menu.Item onClick={() => downloadEvidence(run.number)}>Evidence: inputs, DTP and report</Menu.Item>
+          )}
+        </ReportButton>
       )}
       {result && (
         <ExportButton
@@ -167,7 +221,9 @@ function Run({ run }: { run: RunSummary }) {
         />
       )}
       <MoreMenu label="More for this run">
-        <Menu.Item onClick={remove}>Delete…</Menu.Item>
+        <Menu.Item disabled={!!run.signed} onClick={remove}>
+          Delete…
+        </Menu.Item>
       </MoreMenu>
     </>
   );
@@ -181,6 +237,8 @@ function Run({ run }: { run: RunSummary }) {
         {problem && <ProblemNotice problem={problem} />}
         {audit && <Details run={run} audit={audit} />}
       </Body>
+      {dialog === 'sign' && <SignDialog run={run.number} onClose={() => open(undefined)} />}
+      {dialog === 'split' && <SplitDialog run={run.number} fields={fields} onClose={() => open(undefined)} />}
     </Screen>
   );
 }

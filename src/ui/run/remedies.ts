@@ -1,3 +1,7 @@
+import { keysIgnoring } from '../../core/matching/key-fields';
+import { type Ignorable, withIgnored } from '../../core/matching/options';
+import type { Operation } from '../../core/operations/registry';
+import type { Anomalies } from '../../core/runs/anomalies';
 import type { OperationAudit } from '../../core/runs/audit';
 import type { Dtp } from '../../core/workspace/dtp';
 
@@ -24,4 +28,17 @@ export function remedies({ problem, index }: OperationAudit): { label: string; m
       return { ...dtp, datasets: { ...dtp.datasets, [dataset]: { ...known, read: { ...known?.read, types } } } };
     },
   }));
+}
+
+/** How to have an operation ignore more in each part of its key, if it can be told to. */
+export function ignoreRemedy({ settings, index }: OperationAudit, { keyFields }: Anomalies) {
+  const mend =
+    (part: object): Mend =>
+    (dtp) => ({ ...dtp, operations: dtp.operations.with(index, { ...dtp.operations[index], ...part } as Operation) });
+  if (settings.operation === 'check-missing-keys' || settings.operation === 'delete-missing-keys') {
+    return (more: Ignorable[][]) =>
+      mend({ match: settings.match?.map((pair, at) => ({ ...pair, ignore: withIgnored(pair.ignore, more[at]) })) });
+  }
+  if (settings.operation !== 'check-multiple-keys' && settings.operation !== 'delete-multiple-keys') return undefined;
+  return (more: Ignorable[][]) => mend({ keys: keysIgnoring(settings.keys?.length ? settings.keys : keyFields, more) });
 }

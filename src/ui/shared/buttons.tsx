@@ -45,9 +45,17 @@ interface DownloadProps<Format> {
   formats: [Format, string][];
   /** With no format for a click on the button itself. */
   make(job: ClientJob, format?: Format): Promise<Download>;
+  /** More menu items. */
+  children?: ReactNode;
 }
 
-export function DownloadButton<Format extends string>({ label, primary, formats, make }: DownloadProps<Format>) {
+export function DownloadButton<Format extends string>({
+  label,
+  primary,
+  formats,
+  make,
+  children,
+}: DownloadProps<Format>) {
   const variant = primary ? 'filled' : 'default';
   return (
     <Button.Group style={{ flex: 'none' }}>
@@ -71,6 +79,7 @@ export function DownloadButton<Format extends string>({ label, primary, formats,
               {text}
             </Menu.Item>
           ))}
+          {children}
         </Menu.Dropdown>
       </Menu>
     </Button.Group>
@@ -88,10 +97,19 @@ export const EXPORTS: [ExportFormat, string][] = [
 ];
 
 /** With no anomalies a CSV would be a bare header, so the button then gives the page that states the audit. */
-export const ReportButton = ({ run, hasRows, primary }: { run: number; hasRows: boolean; primary?: boolean }) => (
+export const ReportButton = ({
+  run,
+  hasRows,
+  ...rest
+}: {
+  run: number;
+  hasRows: boolean;
+  primary?: boolean;
+  children?: ReactNode;
+}) => (
   <DownloadButton
     label="Download report"
-    primary={primary}
+    {...rest}
     formats={REPORTS}
     make={(job, format) => job.call('report', { audit: run, format: format ?? (hasRows ? 'csv' : 'html') })}
   />

@@ -31,7 +31,7 @@ export default function WorkspaceScreen() {
   const [keepRuns, setKeepRuns] = useState(12);
   const spare = versions.filter(({ deletable }) => deletable).length;
   const old = [...Map.groupBy(runs, ({ dtpId }) => dtpId).values()].reduce(
-    (sum, own) => sum + Math.max(0, own.length - keepRuns),
+    (sum, own) => sum + own.slice(0, Math.max(0, own.length - keepRuns)).filter(({ signed }) => !signed).length,
     0,
   );
 
@@ -41,7 +41,7 @@ export default function WorkspaceScreen() {
       act('Deleting', (job) => job.call('cleanUp', { keepRuns }));
   };
   const restore = async ([file]: File[]) => {
-    const text = `Everything here now (${plural(datasets.length, 'dataset')}, ${plural(dtps.length, 'DTP')}, ${plural(runs.length, 'run')}) is replaced by ${file?.name}.`;
+    const text = `Everything here now (${plural(datasets.length, 'dataset')}, ${plural(dtps.length, 'DTP')}, ${plural(runs.length, 'run')}${runs.some(({ signed }) => signed) ? ', signed ones among them' : ''}) is replaced by ${file?.name}.`;
     const empty = datasets.length + dtps.length + runs.length === 0;
     if (file && (empty || (await confirm({ title: 'Replace this workspace?', text, verb: 'Replace' })))) {
       act('Importing the workspace', async (job) => job.call('importWorkspace', await upload(file)));
@@ -70,7 +70,7 @@ export default function WorkspaceScreen() {
         </Part>
         <Part
           title="Free some space"
-          hint="Each dataset’s newest version stays, and so does any that a DTP starts from."
+          hint="Each dataset’s newest version stays, and so does any that a DTP starts from. Signed runs stay, with their inputs."
         >
           <Group align="end" gap={8}>
             <NumberInput

@@ -1,11 +1,12 @@
 import { Group, Progress, Text } from '@mantine/core';
 import { IconX } from '@tabler/icons-react';
-import { plural } from '../../../core/words';
+import { matchPercent, matchShare } from '../../../core/words';
 import { IconButton } from '../../shared/buttons';
 import { Part } from '../../shared/Screen';
 import { type FormProps, useSurroundings } from './context';
 import { Pairs } from './Pairs';
 import { AddButton, FieldPicker, Flag, without } from './pickers';
+import { ReviewSettings } from './ReviewSettings';
 import { Sides } from './Sides';
 import { SqlEditor } from './SqlEditor';
 
@@ -14,16 +15,16 @@ function MatchRate() {
     rowsIn,
     rowsChecked = rowsIn,
     missingRows,
+    acceptedRows = 0,
     deletedRows = missingRows,
   } = useSurroundings().previewed?.counts ?? {};
   if (!rowsChecked || deletedRows === undefined) return null;
-  // Rounded down, so that it says 100% only when nothing is missing.
-  const percent = Math.floor(((rowsChecked - deletedRows) / rowsChecked) * 1000) / 10;
+  const missing = deletedRows + acceptedRows;
   return (
     <Group gap={10} wrap="nowrap">
-      <Progress value={percent} size="sm" flex={1} aria-label="Share of rows that match" />
+      <Progress value={matchPercent(rowsChecked, missing)} size="sm" flex={1} aria-label="Share of rows that match" />
       <Text size="xs" fw={500}>
-        {percent}% of {plural(rowsChecked, 'row')} match
+        {matchShare(rowsChecked, missing)}
       </Text>
     </Group>
   );
@@ -125,6 +126,7 @@ export function MissingKeysForm({ value, change }: FormProps<'check-missing-keys
           onChange={(skipEmptyKeys) => change({ skipEmptyKeys })}
         />
       </Part>
+      <ReviewSettings value={value} change={change} takesExceptions />
     </>
   );
 }

@@ -1,16 +1,35 @@
-import { Checkbox, Text, TextInput } from '@mantine/core';
+import { Button, Checkbox, Group, Text, TextInput } from '@mantine/core';
 import { useState } from 'react';
-import { type KeyField, keyName } from '../../../core/matching/repeated-rows';
+import { type KeyField, keyName } from '../../../core/matching/key-fields';
 import { findName } from '../../../core/tables/table';
 import { looseName, plural } from '../../../core/words';
+import { useQuery } from '../../backend/use-query';
 import { Part } from '../../shared/Screen';
 import { type FormProps, useSurroundings } from './context';
 import { OptionsButton } from './OptionsButton';
 import { DatasetPicker, Flag, IgnoreChoices, Samples } from './pickers';
+import { ReviewSettings } from './ReviewSettings';
 import { SortCriterion } from './SortCriterion';
 
 const SEARCH_FROM = 12;
 const MOST_SHOWN = 60;
+
+function SuggestedKeys({ dataset, onChoose }: { dataset: string; onChoose(keys: string[]): void }) {
+  const version = useSurroundings().versions.get(dataset);
+  const { data } = useQuery('suggestKeys', version === undefined ? undefined : { dataset, version });
+  if (!data?.length) return null;
+  return (
+    <Group role="group" aria-label="Suggested Key Fields" gap={6}>
+      {data.map(({ fields, repeats }) => (
+        <Button key={fields.join()} h={26} px={8} maw="100%" fw={400} onClick={() => onChoose(fields)}>
+          <span className="clip">
+            {fields.join(' + ')} <span className="muted">· {repeats ? plural(repeats, 'repeat') : 'unique'}</span>
+          </span>
+        </Button>
+      ))}
+    </Group>
+  );
+}
 
 function KeyFields({
   dataset,
@@ -40,6 +59,7 @@ function KeyFields({
           : 'None ticked: only rows that are the same in every field are duplicates.'
       }
     >
+      {keys.length === 0 && previewed && <SuggestedKeys dataset={dataset} onChoose={onChange} />}
       {names.length > SEARCH_FROM && (
         <TextInput
           type="search"
@@ -118,6 +138,7 @@ export function MultipleKeysForm({ value, change }: FormProps<'delete-multiple-k
         value={value.groupEmptyKeys}
         onChange={(groupEmptyKeys) => change({ groupEmptyKeys })}
       />
+      <ReviewSettings value={value} change={change} takesExceptions={value.operation === 'check-multiple-keys'} />
     </>
   );
 }

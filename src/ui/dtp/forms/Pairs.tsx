@@ -1,13 +1,13 @@
 import { NativeSelect, Stack, Text } from '@mantine/core';
 import { IconX } from '@tabler/icons-react';
 import type { Pair } from '../../../core/matching/matching-fields';
-import type { ComparedAs } from '../../../core/matching/options';
+import { type ComparedAs, IGNORE_WORDS } from '../../../core/matching/options';
 import { findName } from '../../../core/tables/table';
 import { list } from '../../../core/words';
 import { IconButton } from '../../shared/buttons';
 import { useSurroundings } from './context';
 import { OptionsButton } from './OptionsButton';
-import { AddButton, FieldPicker, Flag, IGNORE_WORDS, IgnoreChoices } from './pickers';
+import { AddButton, FieldPicker, Flag, IgnoreChoices } from './pickers';
 import { SqlEditor } from './SqlEditor';
 
 interface Props<P extends Pair> {

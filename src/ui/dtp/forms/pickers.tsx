@@ -1,6 +1,6 @@
 import { Button, Checkbox, Select, Stack, Text } from '@mantine/core';
 import { IconPlus } from '@tabler/icons-react';
-import { IGNORABLE, type Ignorable } from '../../../core/matching/options';
+import { IGNORABLE, IGNORE_WORDS, type Ignorable } from '../../../core/matching/options';
 import { findName } from '../../../core/tables/table';
 import { useQuery } from '../../backend/use-query';
 import { CellText } from '../../grid/CellText';
@@ -107,13 +107,6 @@ export const AddButton = ({ label, onClick }: { label: string; onClick(): void }
     {label}
   </Button>
 );
-
-export const IGNORE_WORDS: Record<Ignorable, string> = {
-  case: 'letter case',
-  spaces: 'outer spaces',
-  'leading-zeros': 'leading zeros',
-  accents: 'accents',
-};
 
 export function IgnoreChoices({
   value = [],

@@ -1,0 +1,33 @@
+import type { Job } from '../job';
+import { type Acceptance, acceptKeys, withdrawExceptions } from '../workspace/accepting';
+import { signRun } from '../workspace/signing';
+import type { Workspace } from '../workspace/workspace';
+import { offer } from './dataset-calls';
+import { reportOf } from './report-calls';
+import { type FindingsId, findingsIn } from './views';
+
+export const reviewCalls = {
+  /** Returns the name of the dataset that holds the exceptions. They count from the next run. */
+  accept: (
+    workspace: Workspace,
+    { findings, ...acceptance }: Acceptance & { findings: FindingsId & { audit: number } },
+    job: Job,
+  ) =>
+    workspace.change(job, async (draft) => {
+      const audit = await workspace.audit(findings.audit);
+      return acceptKeys(workspace, draft, audit, findings.operation, findingsIn(audit, findings), acceptance, job);
+    }),
+
+  /** `rows` are positions among the dataset's rows. */
+  withdraw: (workspace: Workspace, { dataset, rows }: { dataset: string; rows: number[] }, job: Job) =>
+    workspace.change(job, (draft) => withdrawExceptions(workspace, draft, dataset, rows, job)),
+
+  sign: (workspace: Workspace, { run, name, comment }: { run: number; name: string; comment?: string }, job: Job) =>
+    workspace.change(job, async (draft) => signRun(draft, await workspace.audit(run), name, comment)),
+
+  async evidence(workspace: Workspace, { run }: { run: number }, job: Job) {
+    const { writeEvidence } = await import('../workspace/evidence');
+    const report = await reportOf(workspace, { audit: run }, job);
+    return offer(workspace, await writeEvidence(workspace.store, await workspace.manifest(), report, job));
+  },
+};

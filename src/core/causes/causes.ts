@@ -1,0 +1,80 @@
+import type { Ignorable } from '../matching/options';
+import type { Anomalies, RowList } from '../runs/anomalies';
+import type { Cell } from '../tables/table';
+
+/** In order: a key gets the first cause that explains it. */
+export const CAUSE_LABELS = {
+  'empty-key': 'Empty key',
+  spaces: 'Spaces or invisible characters',
+  case: 'Letter case',
+  'leading-zeros': 'Leading zeros',
+  accents: 'Accents',
+  punctuation: 'Punctuation',
+  format: 'Number or date spelled otherwise',
+  'excel-damage': 'Damaged by Excel',
+  encoding: 'Damaged by a wrong encoding',
+  several: 'Several small differences',
+  typo: 'Likely typo',
+  condition: 'A condition or filter fails',
+  combination: 'Parts exist, but not together',
+  'part-absent': 'Part of the key is absent',
+  absent: 'Not in the source',
+};
+export type Cause = keyof typeof CAUSE_LABELS;
+export const CAUSES = Object.keys(CAUSE_LABELS) as Cause[];
+
+/** How two texts differ, where a rule can tell. */
+export type Difference = Ignorable | 'punctuation' | 'format' | 'excel-damage' | 'encoding';
+
+/** The cause of a key whose parts differ from another's in these ways. */
+export function causeOf(differences: Difference[][]): Cause {
+  const [only, second] = new Set(differences.flat());
+  return second || !only ? 'several' : only;
+}
+
+/** What is known of one key. */
+export interface Hint {
+  cause: Cause;
+  /** The key that it nearly matches, a cell for each part. */
+  nearest?: Cell[];
+  /** A row that has that key. */
+  nearestRow?: number;
+  /** For each part, how it differs from that key's. */
+  differences?: Difference[][];
+  /** Positions of the parts that the source lacks. */
+  absentParts?: number[];
+}
+
+/** Hints by the first row of their key. */
+export interface Search {
+  hints: Map<number, Hint>;
+  /** Says so if the search was cut short. */
+  notes: string[];
+}
+
+/** Why keys are missing, or which are nearly duplicates. Worked out after the verdict, which it never changes. */
+export interface Explanation {
+  /** By the first row of each key. */
+  hints: Map<number, Hint>;
+  /** The target's field for each part of a key. */
+  parts: string[];
+  causes: { cause: Cause; rows: number; keys: number }[];
+  offers: { ignore: Ignorable[][]; rows: number; words: string; sentence: string }[];
+  /** What options merge, and where a search was cut short. */
+  warnings: string[];
+}
+
+const EMPTY: Hint = { cause: 'empty-key' };
+
+/** An anomaly's hint. A row with no date to check is empty, whatever became of its key's other rows. */
+export const hintAt = (
+  { hints }: Pick<Explanation, 'hints'>,
+  found: Anomalies,
+  list: RowList,
+  at: number,
+): Hint | undefined =>
+  /^(?:deleted: )?empty key/.test(found.labels[list.labels[at] as number] ?? '')
+    ? EMPTY
+    : hints.get(list.leads[at] as number);
+
+export const nearestHeading = (part: string, parts: string[]): string => `Nearest ${parts.length > 1 ? part : 'key'}`;

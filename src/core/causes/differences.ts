@@ -1,0 +1,106 @@
+import type { Ignorable } from '../matching/options';
+import type { Difference } from './causes';
+import { numbersIn, valuesIn } from './spelled-values';
+
+/** What a comparison of two fields knows beyond their cells. */
+export interface Sides {
+  ignored: readonly Ignorable[];
+  /** Numbers and dates that were compared by value do differ, however alike they look. */
+  byValue: boolean;
+  formats: [string | undefined, string | undefined];
+}
+
+const BYTE_OF = new Map(
+  Array.from(
+    new TextDecoder('windows-1252').decode(
+      Uint8Array.from({ length: 256 }, (_, byte) => byte),
+      { stream: true },
+    ),
+    (character, byte) => [character, byte],
+  ),
+);
+
+/** Undoes UTF-8 read as Windows-1252 or Latin-1, once or twice over. */
+function repairEncoding(text: string): string {
+  if (!/[\xc2-\xf4][^\0-\x7f]/.test(text)) return text;
+  const bytes = Array.from(text, (character) => BYTE_OF.get(character) ?? character.charCodeAt(0));
+  const repaired = new TextDecoder().decode(Uint8Array.from(bytes));
+  return repaired.includes('\ufffd') || bytes.some((byte) => byte > 255) ? text : repairEncoding(repaired.normalize());
+}
+
+/** In the order in which they are applied. */
+const FOLDS = {
+  encoding: repairEncoding,
+  spaces: (text: string) =>
+    text
+      .replace(/[\s\x85](?<!\ufeff)/g, ' ')
+      .replace(/[\p{Cc}\p{Cf}]/gu, '')
+      .replace(/ +/g, ' ')
+      .trim(),
+  accents: (text: string) =>
+    text
+      .normalize('NFD')
+      .replace(/[\u0300-\u036f]/g, '')
+      .replace(/[øØłŁđĐı]/g, (letter) => 'oOlLdDi'['øØłŁđĐı'.indexOf(letter)] as string)
+      .normalize(),
+  case: (text: string) => text.toUpperCase().toLowerCase(),
+  'leading-zeros': (text: string) => text.replace(/^0+(?=[\p{L}\p{N}])/u, ''),
+};
+const withoutPunctuation = (text: string) => text.replace(/[\p{P}`´]|(?<=\S) (?=\S)/gu, '');
+
+/** Small letters with no accents, damage or stray spaces. */
+export const plainText = (text: string): string =>
+  /^[ -~]*$/.test(text) ? text.toLowerCase() : FOLDS.case(FOLDS.accents(FOLDS.spaces(repairEncoding(text))));
+
+/** What is left of a text without all that a rule forgives. Texts that differ only in such ways share it. */
+export function skeleton(text: string): string {
+  if (/^[A-Za-z1-9][A-Za-z\d]*$/.test(text)) return text.toLowerCase();
+  return FOLDS['leading-zeros'](withoutPunctuation(plainText(text)).replaceAll(' ', ''));
+}
+
+/** Where marks part digits, counted in digits from the end. */
+const digitBreaks = (text: string) =>
+  Array.from(text.matchAll(/(?<=\d)[^\p{L}\d]+(?=\d)/gu), ({ index }) => text.slice(index).replace(/\D/g, '').length);
+
+/** `1.5` is not `15`, and `12-3` is not `1-23`. A long code such as `4000.10` may be `400010`. */
+function marksMatter(a: string, b: string, { formats }: Sides): boolean {
+  const [fewer = [], more = []] = [digitBreaks(a), digitBreaks(b)].sort((x, y) => x.length - y.length);
+  if (fewer.some((at) => !more.includes(at))) return true;
+  const [left, right] = [numbersIn(a, formats[0]), numbersIn(b, formats[1])];
+  const otherNumber = left.length > 0 && right.length > 0 && !left.some((value) => right.includes(value));
+  return otherNumber && (a.replace(/\D/g, '').length < 6 || left[0]?.startsWith('-') !== right[0]?.startsWith('-'));
+}
+
+function sameValue(a: string, b: string, { formats }: Sides): boolean {
+  const [unitA, unitB] = [a, b].map((text) => /\p{Sc}/u.exec(text)?.[0]);
+  const values = valuesIn(b, formats[1]);
+  return (!unitA || !unitB || unitA === unitB) && valuesIn(a, formats[0]).some((value) => values.includes(value));
+}
+
+function alike(one: string, other: string, forgiven: readonly Difference[], sides: Sides): boolean {
+  let [a, b] = [one, other];
+  for (const [kind, fold] of Object.entries(FOLDS)) {
+    if (forgiven.includes(kind as Difference)) [a, b] = [fold(a), fold(b)];
+  }
+  if (a === b) return true;
+  if (forgiven.includes('format') && sameValue(a, b, sides)) return true;
+  if (!forgiven.includes('punctuation')) return false;
+  const bare = (text: string) =>
+    forgiven.includes('leading-zeros') ? FOLDS['leading-zeros'](withoutPunctuation(text)) : withoutPunctuation(text);
+  return bare(a) === bare(b) && !marksMatter(a, b, sides);
+}
+
+const RULES: Difference[] = ['spaces', 'case', 'leading-zeros', 'accents', 'punctuation', 'format', 'encoding'];
+
+/** The fewest ways in which two texts that did not match differ, or nothing if no rule explains it. */
+export function differencesOf(a: string, b: string, sides: Sides): Difference[] | undefined {
+  const { ignored, byValue, formats } = sides;
+  if (byValue && valuesIn(a, formats[0]).length > 0 && valuesIn(b, formats[1]).length > 0) return undefined;
+  const single = RULES.find((rule) => alike(a, b, [...ignored, rule], sides));
+  if (single) return [single];
+  if (!alike(a, b, RULES, sides)) return undefined;
+  return RULES.reduceRight((needed, rule) => {
+    const others = needed.filter((other) => other !== rule);
+    return alike(a, b, [...ignored, ...others], sides) ? others : needed;
+  }, RULES);
+}

@@ -1,0 +1,145 @@
+import type { Job } from '../job';
+import { compareKeyFields, type KeyFields, keyReads, keysIgnoring } from '../matching/key-fields';
+import { type MatchPlan, planMatch } from '../matching/match-plan';
+import { type MatchingFields, matchingReads } from '../matching/matching-fields';
+import { type Ignorable, withIgnored } from '../matching/options';
+import { emptyLedger } from '../references/ledger';
+import { type Anomalies, groupByKey, type RowList, readRowList } from '../runs/anomalies';
+import type { Audit } from '../runs/audit';
+import { Datasets } from '../runs/datasets';
+import type { Scope } from '../runs/scope';
+import { Step } from '../runs/step';
+import type { Services } from '../services';
+import { bindParameters } from '../sql/parameters';
+import { keptRows } from '../tables/rows';
+import type { Table } from '../tables/table';
+import { count, plural, quoted } from '../words';
+import { CAUSES, type Explanation, type Hint, hintAt } from './causes';
+import { findCauses, MOST_KEYS } from './missing-causes';
+import { findNearDuplicates } from './near-duplicates';
+import { findOffers, ignoredWords } from './offers';
+
+function tally(each: (visit: (hint: Hint | undefined, key: number) => void) => void): Explanation['causes'] {
+  const totals = new Map(CAUSES.map((cause) => [cause, { rows: 0, keys: new Set<number>() }]));
+  each((hint, key) => {
+    const total = hint && totals.get(hint.cause);
+    if (total) Object.assign(total, { rows: total.rows + 1 }).keys.add(key);
+  });
+  return [...totals]
+    .map(([cause, { rows, keys }]) => ({ cause, rows, keys: keys.size }))
+    .filter(({ rows }) => rows > 0)
+    .sort((a, b) => b.rows - a.rows);
+}
+
+async function mergeWarning(scope: Scope, { pairs, sourceRows }: MatchPlan, source: string): Promise<string[]> {
+  const ignored = pairs.flatMap((pair) => (pair.as === 'text' ? pair.ignored : []));
+  if (ignored.length === 0) return [];
+  const exact = pairs.map(({ as, operands, source }) =>
+    as === 'text' ? `nfc_normalize(${operands[1].text})` : `(${source})::VARCHAR`,
+  );
+  const [merged, one, other] = await scope.one<
+    [number, string, string]
+  >(`SELECT coalesce(sum(n), 0)::DOUBLE, min(one), arg_min(other, one)
+    FROM (SELECT count(*) AS n, min(spelled) AS one, max(spelled) AS other
+      FROM (SELECT DISTINCT (${pairs.map((pair) => pair.source).join(', ')}, 0) AS key, concat_ws(' | ', ${exact.join(', ')}) AS spelled
+        FROM ${sourceRows} WHERE ${pairs.map((pair) => `${pair.source} IS NOT NULL`).join(' AND ')})
+      GROUP BY key HAVING n > 1)`);
+  const example = () => `such as ${quoted(one)} and ${quoted(other)}`;
+  return merged
+    ? [`Ignoring ${ignoredWords(ignored)} merges ${count(merged)} distinct keys of ${source}, ${example()}.`]
+    : [];
+}
+
+async function explainMissing(
+  step: Step,
+  found: Anomalies,
+  settings: MatchingFields,
+  list: RowList,
+): Promise<Explanation> {
+  await step.load(matchingReads(settings));
+  const groups = groupByKey(list);
+  const leads = Int32Array.from(groups.slice(0, MOST_KEYS), ({ at }) => list.leads[at] as number);
+  const scope = (await step.only({ target: leads })).scope();
+  const plan = await planMatch(scope, settings);
+  const { hints, notes } = plan.pairs.length
+    ? await findCauses(step, scope, plan)
+    : { hints: new Map(Array.from(leads, (lead): [number, Hint] => [lead, { cause: 'condition' }])), notes: [] };
+  if (groups.length > MOST_KEYS)
+    notes.push(`The search for causes was cut short after the ${count(MOST_KEYS)} commonest keys.`);
+
+  const near = [...hints.values()].filter(({ differences }) => differences);
+  // Under a condition or filter, another row than the nearest may be the one that matches.
+  const nearRows =
+    plan.conditions.length + plan.sourceFilter.length
+      ? undefined
+      : Int32Array.from(new Set(near.map((hint) => hint.nearestRow as number)));
+  const narrow = near.length ? await step.only({ target: list.rows, source: nearRows }) : step;
+  const offers = await findOffers(near, async (ignore) => {
+    const match = settings.match?.map((pair, at) => ({ ...pair, ignore: withIgnored(pair.ignore, ignore[at]) }));
+    const trial = narrow.scope();
+    const [left] = await trial.one<[number]>(
+      `SELECT count(*) ${(await planMatch(trial, { ...settings, match })).withoutMatch()}`,
+    );
+    return found.count - left;
+  });
+  return {
+    hints,
+    parts: (settings.match ?? []).map((pair) => plan.target.field(pair.target).name),
+    causes: tally((visit) => list.leads.forEach((lead, at) => void visit(hintAt({ hints }, found, list, at), lead))),
+    offers: offers.map((offer) => ({
+      ...offer,
+      sentence: `${count(offer.rows)} of ${count(found.count)} would match if ${offer.words} ${offer.words === 'letter case' ? 'was' : 'were'} ignored.`,
+    })),
+    warnings: [...(await mergeWarning(scope, plan, found.source ?? '')), ...notes],
+  };
+}
+
+async function explainRepeats(step: Step, found: Anomalies, settings: KeyFields, list: RowList): Promise<Explanation> {
+  await step.load({ target: keyReads(settings) });
+  const repeats = new Uint8Array(found.table.bodies[0].rowCount);
+  for (const [at, row] of list.rows.entries()) repeats[row] = Number(row !== list.leads[at]);
+  const firsts = (await keptRows(step.files, found.table)).filter((row) => !repeats[row]);
+  const compare = (scope: Scope, keys = settings.keys) => compareKeyFields(scope.side('target'), { ...settings, keys });
+  const { hints, notes } = await findNearDuplicates(await step.only({ target: firsts }), compare);
+
+  const involved = new Set([...hints].flatMap(([row, { nearestRow }]) => [row, nearestRow as number]));
+  const narrow = hints.size ? await step.only({ target: Int32Array.from(involved) }) : step;
+  const offers = await findOffers([...hints.values()], async (more: Ignorable[][]) => {
+    const keys = keysIgnoring(settings.keys?.length ? settings.keys : found.keyFields, more);
+    const trial = narrow.scope();
+    const columns = compare(trial, keys).map((part) => part.target);
+    const [distinct] = await trial.one<[number]>(
+      `SELECT count(*) FROM (SELECT DISTINCT ${columns.join(', ')} FROM ${trial.side('target').from()})`,
+    );
+    return involved.size - distinct;
+  });
+  return {
+    hints,
+    parts: found.keyFields,
+    causes: tally((visit) => hints.forEach(visit)),
+    offers: offers.map((offer) => ({
+      ...offer,
+      sentence: `${plural(offer.rows, 'more key')} would be ${offer.rows === 1 ? 'a duplicate' : 'duplicates'} if ${offer.words} ${offer.words === 'letter case' ? 'was' : 'were'} ignored.`,
+    })),
+    warnings: notes,
+  };
+}
+
+/** Nothing for findings that have no keys to explain. */
+export async function explain(
+  services: Services,
+  audit: Audit,
+  found: Anomalies,
+  job: Job,
+): Promise<Explanation | undefined> {
+  const { matching, keys } = found;
+  const tables = new Map<string, Table>([
+    ['target', found.table],
+    ['source', matching?.source ?? found.table],
+  ]);
+  const parameters = bindParameters(audit.definition.parameters, audit.parameters).sql;
+  const step = new Step(services, new Datasets(tables, 0, emptyLedger()), parameters, job);
+  const list = await readRowList(services.files, found);
+  if (matching) return explainMissing(step, found, { ...matching.settings, target: 'target', source: 'source' }, list);
+  return keys && explainRepeats(step, found, { ...keys, target: 'target' }, list);
+}

@@ -1,0 +1,46 @@
+import { z } from 'zod';
+import { datasetName, type Use } from '../operations/operation';
+import { amountSetting } from '../review/settings';
+import type { Side } from '../runs/side';
+import { type Field, userFields } from '../tables/table';
+import { compareKeys } from './keys';
+import type { ComparedPair } from './matching-fields';
+import { type Ignorable, ignore, withIgnored } from './options';
+
+const keyField = z.union([z.string(), z.strictObject({ field: z.string(), ignore: ignore.optional() })]);
+export type KeyField = z.infer<typeof keyField>;
+
+export const keyFields = z.strictObject({
+  target: datasetName,
+  /** None means all user fields. */
+  keys: z.array(keyField).optional(),
+  groupEmptyKeys: z.boolean().optional(),
+  ...amountSetting,
+});
+export type KeyFields = z.infer<typeof keyFields>;
+
+export const keyName = (key: KeyField): string => (typeof key === 'string' ? key : key.field);
+
+/** The keys, each ignoring `more` beside what it ignores already. */
+export const keysIgnoring = (keys: KeyField[], more: Ignorable[][]): KeyField[] =>
+  keys.map((key, at) => {
+    const ignored = withIgnored(typeof key === 'string' ? [] : key.ignore, more[at]);
+    return ignored ? { field: keyName(key), ignore: ignored } : key;
+  });
+
+export const keyReads = ({ target, keys = [] }: KeyFields): Use => ({
+  dataset: target,
+  fields: keys.map(keyName),
+  allFields: keys.length === 0,
+});
+
+/** Each Key Field, compared with itself. */
+export function compareKeyFields(target: Side, { keys }: KeyFields): (ComparedPair & { field: Field })[] {
+  const chosen = keys?.length
+    ? keys.map((key) => ({ field: target.field(keyName(key)), ignore: typeof key === 'string' ? [] : key.ignore }))
+    : userFields(target.table).map((field) => ({ field, ignore: [] }));
+  return chosen.map(({ field, ignore }) => {
+    const operand = target.operand(field);
+    return { ...compareKeys(operand, operand, { ignore }), field, operands: [operand, operand] };
+  });
+}

@@ -1,0 +1,65 @@
+import { Refusal } from '../problem';
+import type { Scope } from '../runs/scope';
+import { fieldsInFormula } from '../sql/formula';
+import { allOf, anyOf } from '../sql/quoting';
+import { markField } from '../tables/table';
+import { comparePairs, type MatchingFields, validBetweenSql, written } from './matching-fields';
+
+/** Matching Fields as SQL. */
+export async function planMatch(scope: Scope, settings: MatchingFields) {
+  const [target, source] = [scope.side('target'), scope.side('source')];
+  const pairs = await comparePairs(scope, target, source, settings.match ?? []);
+  const ranges = (settings.validBetween ?? []).map((validity) => validBetweenSql(target, source, validity));
+  const conditions = ranges.map(({ condition }) => condition);
+  for (const formula of written(...(settings.conditions ?? [])))
+    conditions.push(await scope.condition(formula, target, source));
+  if (pairs.length + conditions.length === 0) {
+    throw new Refusal(
+      'settings',
+      'Add at least one Matching Fields pair or one condition, so that there is something to check.',
+    );
+  }
+  const targetFilter = settings.targetFilter?.trim() ? [await scope.condition(settings.targetFilter, target)] : [];
+  const sourceFilter = settings.sourceFilter?.trim() ? [await scope.condition(settings.sourceFilter, source)] : [];
+  if (markField(source.table)) sourceFilter.push(`${source.mark()} IS NULL`);
+
+  // Without pairs, the target fields that the conditions read stand for the key.
+  const inConditions = () => [
+    ...(settings.validBetween ?? []).map(({ date }) => date),
+    ...written(...(settings.conditions ?? [])).flatMap((formula) => fieldsInFormula(formula, 'target', target.names)),
+  ];
+  const keyFields = [
+    ...new Set(
+      (pairs.length ? (settings.match ?? []).map((pair) => pair.target) : inConditions()).map((name) =>
+        target.field(name),
+      ),
+    ),
+  ];
+  const keys = pairs.length ? pairs.map((pair) => pair.target) : keyFields.map((field) => target.operand(field).text);
+  const isEmpty = anyOf(
+    [...pairs.map((pair) => pair.target), ...ranges.map(({ value }) => value)].map((key) => `${key} IS NULL`),
+  );
+  const checked = [...targetFilter, ...(settings.skipEmptyKeys ? [`NOT ${isEmpty}`] : [])];
+  const sourceRows = sourceFilter.length
+    ? `(FROM ${source.from()} WHERE ${allOf(sourceFilter)}) AS source`
+    : source.from();
+  const meets = [...pairs.map((pair) => `${pair.target} = ${pair.source}`), ...conditions];
+  const withoutMatch = (more: string[] = []) =>
+    `FROM ${target.from()}\nANTI JOIN ${sourceRows}\nON ${allOf([...meets, ...more])}\nWHERE ${allOf(checked)}`;
+  return {
+    target,
+    source,
+    pairs,
+    conditions,
+    sourceFilter,
+    keyFields,
+    keys,
+    isEmpty,
+    targetFilter,
+    checked,
+    sourceRows,
+    withoutMatch,
+  };
+}
+
+export type MatchPlan = Awaited<ReturnType<typeof planMatch>>;

@@ -1,0 +1,181 @@
+import { select } from '../engine';
+import { textSql } from '../fields/profile';
+import type { Job } from '../job';
+import { Refusal } from '../problem';
+import { amountText, grouped, sum } from '../review/money';
+import { countDistinct, type RowList, readRowList } from '../runs/anomalies';
+import type { Services } from '../services';
+import type { FileId } from '../store';
+import { textColumn } from '../tables/loader';
+import { streamRows } from '../tables/rows';
+import { type Cell, fieldNames, findField, only } from '../tables/table';
+import { count, list, quoted } from '../words';
+import { writeZip } from '../zip';
+import { type Download, freeFileName, safeFileName } from './download';
+import type { Entry } from './findings';
+import { type FactBlock, type Report, type Section, settingFacts, sheetsOf, signOffFacts, timeText } from './report';
+import { xlsxExport, xlsxReport } from './xlsx';
+
+const MOST_VALUES = 1000;
+const NO_ROWS: RowList = { rows: new Int32Array(), leads: new Int32Array(), labels: new Int32Array() };
+
+/** A section's rows by their value of the field. Every value of its dataset is there, found wanting or not. */
+async function divide({ engine, loader, profiler, files }: Services, { found }: Section, name: string, job: Job) {
+  const field = findField(found.table, name);
+  if (!field) return undefined;
+  await loader.load(found.table, [field], job);
+  const profile = await profiler.profile(found.table, field, job);
+  const sql = `SELECT nfc_normalize(${textSql(textColumn(field), profile)}), count(*) FROM ${loader.rows(found.table, [field])} GROUP BY 1 LIMIT ${MOST_VALUES + 1}`;
+  const sizes = new Map(await select<[Cell, number]>(engine, sql, job));
+  if (sizes.size > MOST_VALUES)
+    throw new Refusal(
+      'limit',
+      `${quoted(field.name)} has over ${count(MOST_VALUES)} values, which is too many workbooks. Split by another field.`,
+    );
+
+  const all = await readRowList(files, found);
+  const valueIn = new Map<number, Cell>();
+  const wanted = Int32Array.from(new Set([...all.rows, ...all.leads])).sort();
+  for await (const rows of streamRows(files, only(found.table, [field]), job, 'Splitting the report', wanted)) {
+    for (const {
+      number,
+      cells: [cell = null],
+    } of rows)
+      valueIn.set(number, cell === null || profile.nulls.includes(cell) ? null : cell.normalize());
+  }
+  const places = new Map<Cell | undefined, number[]>([...sizes.keys()].map((value) => [value, []]));
+  for (const [at, row] of all.rows.entries()) places.get(valueIn.get(row))?.push(at);
+  const listOf = (value: Cell): RowList => {
+    const own = places.get(value) ?? [];
+    const pick = (column: Int32Array) => Int32Array.from(own, (at) => column[at] as number);
+    return {
+      rows: pick(all.rows),
+      leads: pick(all.leads),
+      labels: pick(all.labels),
+      amounts: all.amounts && own.map((at) => all.amounts?.[at] as bigint),
+    };
+  };
+  return { sizes, listOf, valueIn };
+}
+
+const totalOf = ({ found }: Section, { amounts }: RowList) =>
+  found.amounts && amountText(sum(amounts), found.amounts.places);
+
+/** Only what is true of this value's rows: the audit's messages and inputs speak of all values, and so are left out. */
+function ownFacts(section: Section, rows: RowList, size: number): FactBlock {
+  const total = totalOf(section, rows);
+  return {
+    title: section.title,
+    facts: [
+      [`Rows in ${section.found.dataset}`, size],
+      ['Rows reported', rows.rows.length],
+      ['Distinct keys', countDistinct(rows.leads, section.found.table.bodies[0].rowCount)],
+      ...(total ? [['Total reported', grouped(total)] as [string, string]] : []),
+      ...settingFacts(section.operation.settings),
+    ],
+  };
+}
+
+/** A zip with a workbook for each value of a field, and a summary of values against operations. */
+export async function writeSplitReport(services: Services, report: Report, name: string, job: Job): Promise<Download> {
+  const { files } = services;
+  const { audit, sections } = report;
+  const divided: { section: Section; by: NonNullable<Awaited<ReturnType<typeof divide>>> }[] = [];
+  const undivided: Section[] = [];
+  for (const section of sections) {
+    const by = await divide(services, section, name, job);
+    if (by) divided.push({ section, by });
+    else undivided.push(section);
+  }
+  if (divided.length === 0) {
+    const known = list([...new Set(sections.flatMap(({ found }) => fieldNames(found.table)))].map(quoted), 12);
+    throw new Refusal(
+      'settings',
+      `No dataset that this run reports on has a field ${quoted(name)} to split by.${known && ` They have ${known}.`}`,
+    );
+  }
+
+  const facts: FactBlock['facts'] = [
+    ['DTP', audit.dtp],
+    ['Run', audit.run ?? 'preview'],
+    ['Started (UTC)', timeText(audit.started)],
+    ...settingFacts(audit.parameters),
+  ];
+  const taken = new Set(['summary.xlsx', 'not split.xlsx']);
+  const entries: { name: string; file: FileId }[] = [];
+  const lines: Entry[][] = [];
+  const addLine = (value: Cell, workbook: string, listOf: (section: Section) => RowList) =>
+    lines.push([
+      value,
+      workbook,
+      ...sections.flatMap((section) => [listOf(section).rows.length, totalOf(section, listOf(section)) ?? []].flat()),
+    ]);
+
+  const values = [...new Set(divided.flatMap(({ by }) => [...by.sizes.keys()]))].sort();
+  for (const value of values) {
+    const own = divided.map(({ section, by }) => ({ section, by, rows: by.listOf(value) }));
+    const book = {
+      title: `${report.title}: ${value ?? `empty ${name}`}`,
+      summary: [
+        {
+          title: 'Run',
+          facts: [
+            ...facts,
+            [name, value ?? '(empty)'] as [string, string],
+            ...signOffFacts(report.signed && { ...report.signed, comment: '' }),
+          ],
+        },
+        ...own
+          .filter(({ section, rows }) => section.found.kind !== 'accepted' || rows.rows.length)
+          .map(({ section, by, rows }) => ownFacts(section, rows, by.sizes.get(value) ?? 0)),
+      ],
+      sections: own.map(({ section, by, rows }) => ({
+        ...section,
+        ...sheetsOf(files, section, rows, (lead) => by.valueIn.get(lead) === value),
+        nearDuplicates: undefined,
+      })),
+    };
+    const workbook = freeFileName(
+      value?.replace(/\.(?:csv|tsv|txt|xlsx?|parquet)(?:\.gz)?$/i, '') ?? '(empty)',
+      'xlsx',
+      taken,
+    );
+    entries.push({ name: workbook, file: await xlsxReport(files, book, job) });
+    addLine(value, workbook, (section) => own.find((part) => part.section === section)?.rows ?? NO_ROWS);
+  }
+
+  const rest = new Map<Section, RowList>();
+  for (const section of undivided.filter(({ rows }) => rows.length > 0))
+    rest.set(section, await readRowList(files, section.found));
+  if (rest.size > 0) {
+    const summary = [
+      { title: 'Run', facts },
+      ...[...rest].map(([section, rows]) => ownFacts(section, rows, section.found.table.rowCount)),
+    ];
+    entries.push({
+      name: 'Not split.xlsx',
+      file: await xlsxReport(
+        files,
+        { title: `${report.title}: rows with no ${name}`, summary, sections: [...rest.keys()] },
+        job,
+      ),
+    });
+    addLine('(no such field)', 'Not split.xlsx', (section) => rest.get(section) ?? NO_ROWS);
+  }
+
+  const columns = [
+    name,
+    'Workbook',
+    ...sections.flatMap(({ title, found }) => [`${title}: rows`, ...(found.amounts ? [`${title}: total`] : [])]),
+  ];
+  const decimals = columns.flatMap((column, at) => (at > 1 && column.endsWith(': total') ? [at] : []));
+  const summary = {
+    about: [],
+    fields: columns,
+    decimals,
+    length: lines.length,
+    read: async (from: number, to: number) => lines.slice(from, to),
+  };
+  entries.unshift({ name: 'Summary.xlsx', file: await xlsxExport(files, 'Summary', summary, job) });
+  return { name: safeFileName(`${report.title} by ${name}`, 'zip'), file: await writeZip(files, entries, job) };
+}

@@ -1,0 +1,49 @@
+import type { RowList } from '../runs/anomalies';
+import type { Scope } from '../runs/scope';
+import type { Step } from '../runs/step';
+import { asFormula } from '../sql/formula';
+import { formulaError } from '../sql/tokens';
+
+const scaled = (text: unknown) => BigInt(String(text ?? 0).replace('.', ''));
+
+async function amountSql(scope: Scope, amount: string): Promise<{ sql: string; places: number }> {
+  const target = scope.side('target');
+  const { sql, type } = await scope.formula(asFormula(amount, target.names), target);
+  if (type === '"NULL"') return { sql: 'NULL::INTEGER', places: 0 };
+  if (/^(?:\w*INT|INTEGER|DECIMAL.*\))$/.test(type)) return { sql, places: Number(/,(\d+)\)/.exec(type)?.[1] ?? 0) };
+  const cause = /DOUBLE|FLOAT/.test(type)
+    ? 'A division is not exact, so it cannot be totalled. Round it, as in round(Amount / Rate, 2).'
+    : 'The amount must be a number. If its field holds numbers, set the field’s type.';
+  throw formulaError(amount, { from: 0, to: amount.length }, cause);
+}
+
+/** The amount of each listed row, and the total of the rows that `checked` lets through. */
+export async function measureAmounts(
+  step: Step,
+  amount: string,
+  { rows }: RowList,
+  checked: (scope: Scope) => Promise<string>,
+) {
+  step.job.report({ label: 'Totalling amounts' });
+  const { total, places, empty } = await step.settle(
+    async (scope) => {
+      const { sql, places } = await amountSql(scope, amount);
+      const [total, empty] = await scope.one<[string | null, number]>(
+        `SELECT sum(${sql})::VARCHAR, count(*) - count(${sql}) FROM ${scope.side('target').from()} WHERE ${await checked(scope)}`,
+      );
+      return { total: scaled(total), places, empty };
+    },
+    ({ total, places }) => [total, places],
+  );
+  const amounts = await (await step.only({ target: rows })).settle(
+    async (scope) => {
+      const [target, { sql }] = [scope.side('target'), await amountSql(scope, amount)];
+      const all: bigint[] = [];
+      for await (const batch of scope.batches(`SELECT ${sql}::VARCHAR FROM ${target.from()} ORDER BY ${target.row}`))
+        for (const [text] of batch) all.push(scaled(text));
+      return all;
+    },
+    (all) => all,
+  );
+  return { total, places, empty, amounts };
+}
