@@ -56,7 +56,7 @@ test('twelve ledgers go through two months', async ({ cockpit }, testInfo) => {
     `8 of 480 rows in Ledgers are missing from Chart of accounts (1 distinct key), worth ${money(total(1, among('9990')))}`,
   );
   await accept(['9990'], 'Clearing account, outside the chart', '');
-  await expect(verdict).toHaveText('All 2 operations ran, and found no anomaly.');
+  await expect(verdict).toHaveText('All 2 operations ran, and found no anomaly but what was accepted.');
   await expect(page.getByText(`16 rows with 3 keys, worth ${money(strays)}, are accepted`)).toBeVisible();
 
   await click('Sign off');
@@ -71,7 +71,7 @@ test('twelve ledgers go through two months', async ({ cockpit }, testInfo) => {
     'No new file for Ledger PT 2026-01.csv.',
   );
   await cockpit.look('second-month');
-  await dialog.getByRole('button', { name: 'Run' }).click();
+  await dialog.getByRole('button', { name: 'Run', exact: true }).click();
   await expect(verdict).toHaveText(
     `4 of 440 rows in Ledgers are missing from Chart of accounts (1 distinct key), worth ${money(total(2, among('7777')))} of ${money(total(2))}.`,
   );

@@ -157,7 +157,7 @@ test('the engine and the screen see the same cells in whatever is taken as regul
           `SELECT '>' || COLUMNS(*) FROM ${workspace.services.loader.rows(table, table.fields)}`,
           job,
         );
-        expect(loaded.map((row) => row.slice(1).map((text) => text?.slice(1) ?? null))).toEqual(
+        expect(loaded.map((row) => row.slice(2).map((text) => text?.slice(1) ?? null))).toEqual(
           (await page({ table: { draft: tried.draft } })).rows.map((row) => row.slice(1)),
         );
       },

@@ -10,9 +10,26 @@ export interface Job {
   report(progress: Progress): void;
 }
 
+/** A pause costs up to 4 ms in a browser. */
+const PAUSE_EVERY_MS = 40;
+let lastPause = 0;
+
 /** Reports progress, lets a cancel request arrive, and throws if one has. Long loops call it between batches. */
 export async function checkpoint(job: Job, label: string, fraction?: number): Promise<void> {
   job.report({ label, fraction });
-  await new Promise((resolve) => setTimeout(resolve));
+  if (performance.now() - lastPause > PAUSE_EVERY_MS) {
+    await new Promise((resolve) => setTimeout(resolve));
+    lastPause = performance.now();
+  }
   job.signal.throwIfAborted();
+}
+
+/** `work`, unless the job is cancelled first. */
+export function unlessCancelled<T>(work: Promise<T>, { signal }: Job): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const cancel = () => reject(signal.reason);
+    if (signal.aborted) cancel();
+    signal.addEventListener('abort', cancel);
+    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', cancel));
+  });
 }

@@ -1,9 +1,9 @@
+import { wrap } from 'comlink';
 import { type IDBPDatabase, openDB } from 'idb';
 import { Refusal } from '../core/problem';
-import { type Bytes, chunks, type FileId, type FileWriter, newId, type Storage, type Store } from '../core/store';
+import { type Bytes, type FileId, type FileWriter, newId, type Storage, type Store } from '../core/store';
+import type { FileWork } from './file-worker';
 
-/** `crypto.subtle` is several times faster than any library, but needs the whole file in memory. */
-const WHOLE_DIGEST_BYTES = 256 << 20;
 const BLOB_PART_BYTES = 8 << 20;
 
 interface Disk {
@@ -18,6 +18,10 @@ const takenOver = () =>
 export class BrowserStore implements Store {
   private readonly scratch = new Map<FileId, Blob>();
   private readonly opened = new Map<FileId, Blob>();
+  private readonly storedEarly = new Map<FileId, { done: boolean; stored: Promise<boolean> }>();
+  private readonly fileWork = wrap<FileWork>(
+    new Worker(new URL('./file-worker.ts', import.meta.url), { type: 'module' }),
+  );
   private kept: ReadonlySet<FileId> = new Set();
 
   private constructor(
@@ -105,15 +109,19 @@ export class BrowserStore implements Store {
     };
   }
 
+  /** A file that is hashed is about to be committed, so it is stored on the way. */
   async sha256(file: FileId): Promise<string> {
-    const bytes = await this.open(file);
-    if (bytes.size <= WHOLE_DIGEST_BYTES && crypto.subtle) {
-      const digest = await crypto.subtle.digest('SHA-256', (await bytes.read(0, bytes.size)) as BufferSource);
-      return Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, '0')).join('');
-    }
-    const hash = await (await import('hash-wasm')).createSHA256();
-    for await (const chunk of chunks(bytes)) hash.update(chunk);
-    return hash.digest();
+    const folder = this.scratch.has(file) && !this.storedEarly.has(file) ? this.disk?.folder : undefined;
+    const early = { done: false, stored: Promise.resolve(false) };
+    if (folder) this.storedEarly.set(file, early);
+    const hashing = this.blob(file).then((content) => this.fileWork.sha256(content, folder && { folder, name: file }));
+    early.stored = hashing
+      .then(
+        ({ failure }) => !failure,
+        () => false,
+      )
+      .finally(() => Object.assign(early, { done: true }));
+    return (await hashing).digest;
   }
 
   async load(): Promise<string | undefined> {
@@ -162,16 +170,10 @@ export class BrowserStore implements Store {
 
   private async write(folder: FileSystemDirectoryHandle, file: FileId): Promise<void> {
     this.opened.delete(file);
-    const handle = await (await folder.getFileHandle(file, { create: true })).createSyncAccessHandle();
-    try {
-      for await (const chunk of chunks(await this.open(file), 16 << 20)) {
-        if (handle.write(chunk) !== chunk.length)
-          throw new DOMException('The file was cut short.', 'QuotaExceededError');
-      }
-      handle.flush();
-    } finally {
-      handle.close();
-    }
+    const stored = await this.storedEarly.get(file)?.stored;
+    this.storedEarly.delete(file);
+    const failure = stored ? undefined : await this.fileWork.write(await this.blob(file), { folder, name: file });
+    if (failure) throw new DOMException('A file could not be stored.', failure);
   }
 
   /** Lists first and checks the owner second, so no file of a tab that takes over can be on the list. */
@@ -180,6 +182,8 @@ export class BrowserStore implements Store {
     for await (const name of folder.keys()) if (!files.has(name)) spare.push(name);
     if (spare.length === 0 || (await database.get('workspace', 'owner')) !== this.owner) return;
     for (const name of spare) {
+      if (this.storedEarly.get(name)?.done === false) continue;
+      this.storedEarly.delete(name);
       this.opened.delete(name);
       await folder.removeEntry(name);
     }

@@ -62,7 +62,10 @@ export async function changesSince(workspace: Workspace, id: FindingsId, job: Jo
   const last = earlier.at(-1);
   const before = last && counterpart(audit, now, await workspace.audit(last.number));
   if (!before) return undefined;
-  const lists = await compareFindings(workspace.store, now, before, job);
+  const accepted = audit.operations
+    .find(({ index }) => index === id.operation)
+    ?.anomalies.find(({ kind }) => kind === 'accepted');
+  const lists = await compareFindings(workspace.store, now, before, accepted, job);
   const keys = (change: Change) =>
     countDistinct(lists[change].leads, (change === 'fixed' ? before : now).table.bodies[0].rowCount);
   return {

@@ -78,7 +78,7 @@ async function explainMissing(
     const match = settings.match?.map((pair, at) => ({ ...pair, ignore: withIgnored(pair.ignore, ignore[at]) }));
     const trial = narrow.scope();
     const [left] = await trial.one<[number]>(
-      `SELECT count(*) ${(await planMatch(trial, { ...settings, match })).withoutMatch()}`,
+      `SELECT ${plan.target.tally()} ${(await planMatch(trial, { ...settings, match })).withoutMatch()}`,
     );
     return found.count - left;
   });
@@ -100,7 +100,7 @@ async function explainRepeats(step: Step, found: Anomalies, settings: KeyFields,
   for (const [at, row] of list.rows.entries()) repeats[row] = Number(row !== list.leads[at]);
   const firsts = (await keptRows(step.files, found.table)).filter((row) => !repeats[row]);
   const compare = (scope: Scope, keys = settings.keys) => compareKeyFields(scope.side('target'), { ...settings, keys });
-  const { hints, notes } = await findNearDuplicates(await step.only({ target: firsts }), compare);
+  const { hints, notes } = await findNearDuplicates(step, firsts, compare);
 
   const involved = new Set([...hints].flatMap(([row, { nearestRow }]) => [row, nearestRow as number]));
   const narrow = hints.size ? await step.only({ target: Int32Array.from(involved) }) : step;

@@ -18,10 +18,6 @@ const isOneOf = (texts: string[]) => (texts.length ? `c IN (${texts.map(literal)
 /** Cheap, and passed by every number and date: most text never reaches the full pattern. */
 const VALUE_LIKE_SQL = `CASE WHEN ascii(c) NOT BETWEEN 65 AND 122 OR contains(c, ' ') THEN ${matches(VALUE_LIKE)} ELSE false END`;
 
-/** Most keys are single words that start with a letter. One pass can show that none is a value or a marker. */
-const WORD = /^[A-z][^ ]*$/;
-const NOT_A_WORD_SQL = `c < 'A' OR c >= '{' OR contains(c, ' ') OR ${FILE_WIDE_MARKERS.map((marker) => `c = ${literal(marker)}`).join(' OR ')}`;
-
 export interface Known {
   name: string;
   /** Whether the user chose `format`. */
@@ -97,9 +93,6 @@ const tooLong = (reading: ValueReading) =>
 export async function detect(survey: Survey, known: Known): Promise<Detected> {
   const head = await survey.head();
   const valueLikeCells = matching(head, VALUE_LIKE).length;
-  const allWords =
-    !known.format && head.every((cell) => WORD.test(cell)) ? await survey.filledUnless(NOT_A_WORD_SQL) : undefined;
-  if (allWords !== undefined) return { type: 'text', filled: allWords, nulls: [], unproven: [] };
   const filled = await survey.filled();
   const formats = known.format
     ? [known.format as ValueFormat]

@@ -1,6 +1,7 @@
 import type { Job } from '../job';
 import type { Loader } from '../tables/loader';
 import { bodyOf, type Field, type Table } from '../tables/table';
+import type { CellShapes } from './cell-shapes';
 import { showsConvention } from './conversion';
 import { type Detected, detect } from './detection';
 import type { Profile, ValueReading } from './profile';
@@ -43,11 +44,31 @@ export class Profiler {
     const keyOf = (field: Field) =>
       JSON.stringify([bodyOf(table, field).file, field.column, field.format, field.declared, table.nulls]);
     const fresh = fields.filter((field) => !this.detected.has(keyOf(field)));
-    await this.loader.load(table, fresh, job);
+    const { loader } = this;
+    const { shapes } = await loader.gatherer.gather(table, { shapes: fresh }, job);
+    const someCells = (field: Field) => {
+      const { cells, hidesDigits } = shapes[fresh.indexOf(field)] as CellShapes;
+      // Which cells are the user's NULL markers, or dates such as 20261231, does not show in their shapes.
+      return nullsOf(field).length || (hidesDigits && (field.format ?? field.declared)?.startsWith('date'))
+        ? undefined
+        : cells;
+    };
+    await loader.load(
+      table,
+      fresh.filter((field) => !someCells(field)),
+      job,
+    );
     for (const field of fresh) {
       job.report({ label: `Checking the type of ${field.name}` });
-      const nulls = nullsOf(field);
-      const survey = new Survey(this.loader.engine, job, this.loader.cells(table, field), nulls);
+      const [nulls, some] = [nullsOf(field), someCells(field)];
+      const every = () => loader.cells(table, field, job);
+      const survey = new Survey(
+        loader.engine,
+        job,
+        some ? await loader.someCells(bodyOf(table, field), some, job) : await every(),
+        nulls,
+        every,
+      );
       const found = await detect(survey, {
         name: field.name,
         chosen: !!field.format,

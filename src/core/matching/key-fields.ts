@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { datasetName, type Use } from '../operations/operation';
 import { amountSetting } from '../review/settings';
 import type { Side } from '../runs/side';
+import type { Step } from '../runs/step';
 import { type Field, userFields } from '../tables/table';
 import { compareKeys } from './keys';
 import type { ComparedPair } from './matching-fields';
@@ -32,6 +33,8 @@ export const keyReads = ({ target, keys = [] }: KeyFields): Use => ({
   dataset: target,
   fields: keys.map(keyName),
   allFields: keys.length === 0,
+  rows: 'later',
+  hashed: keys.length ? keys.map(keyName) : 'all',
 });
 
 /** Each Key Field, compared with itself. */
@@ -42,5 +45,32 @@ export function compareKeyFields(target: Side, { keys }: KeyFields): (ComparedPa
   return chosen.map(({ field, ignore }) => {
     const operand = target.operand(field);
     return { ...compareKeys(operand, operand, { ignore }), field, operands: [operand, operand] };
+  });
+}
+
+/**
+ * The hashes of the parts whose equal keys are sure to have equal hashes. Those of the others, such as dates that are
+ * spelled in several ways, are left out. `loosely` also takes those that are only likely to.
+ */
+export async function usableHashes(
+  step: Step,
+  parts: ReturnType<typeof compareKeyFields>,
+  loosely = false,
+): Promise<Int32Array[]> {
+  const { table } = step.scope().side('target');
+  const { hashes } = await step.services.loader.gatherer.gather(
+    table,
+    { hashes: parts.map(({ field }) => field) },
+    step.job,
+  );
+  return hashes.flatMap(({ hashes: column, ascii }, at) => {
+    const {
+      as,
+      ignored,
+      spellingVaries,
+      operands: [{ profile }],
+    } = parts[at] as ComparedPair;
+    const sure = as === 'text' ? ascii || ignored.length === 0 : !spellingVaries && !profile.odd;
+    return (sure && profile.nulls.length === 0) || (loosely && as === 'text') ? [column] : [];
   });
 }

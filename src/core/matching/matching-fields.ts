@@ -47,6 +47,7 @@ export function matchingReads(settings: MatchingFields): Record<'target' | 'sour
   return {
     target: {
       dataset: settings.target,
+      rows: settings.amount?.trim() ? undefined : 'distinct',
       fields: written(...match.map(({ target }) => target), ...validBetween.map(({ date }) => date)),
       formulas: written(...conditions, settings.targetFilter),
     },

@@ -14,16 +14,22 @@ async function selectMissing(scope: Scope, { target, keys, isEmpty, withoutMatch
   const [rows, leads, labels] = await scope.integers(
     `SELECT ${target.row}, ${lead}, ${isEmpty}::INTEGER\n${withoutMatch()}\nORDER BY 1`,
   );
-  return { rows, leads, labels } as RowList;
+  return target.withEquals({ rows, leads, labels } as RowList);
 }
 
-async function countRespelled(scope: Scope, { pairs, withoutMatch }: MatchPlan, missing: number): Promise<number> {
+async function countRespelled(
+  scope: Scope,
+  { target, pairs, withoutMatch }: MatchPlan,
+  missing: number,
+): Promise<number> {
   const sameText = pairs.filter((pair) => pair.spellingVaries).map(({ operands: [a, b] }) => `${a.text} = ${b.text}`);
-  return sameText.length ? (await scope.one<[number]>(`SELECT count(*)\n${withoutMatch(sameText)}`))[0] - missing : 0;
+  return sameText.length
+    ? (await scope.one<[number]>(`SELECT ${target.tally()}\n${withoutMatch(sameText)}`))[0] - missing
+    : 0;
 }
 
 async function countRows(scope: Scope, { target, targetFilter, checked, sourceRows }: MatchPlan) {
-  const counts = `SELECT count(*) FILTER (${allOf(targetFilter)}), count(*) FILTER (${allOf(checked)}) FROM ${target.from()}`;
+  const counts = `SELECT ${target.tally(allOf(targetFilter))}, ${target.tally(allOf(checked))} FROM ${target.from()}`;
   const [passed, rowsChecked] = checked.length
     ? await scope.one<[number, number]>(counts)
     : [target.table.rowCount, target.table.rowCount];

@@ -4,9 +4,10 @@ import type { Scope } from '../runs/scope';
 import type { Side } from '../runs/side';
 import type { Step } from '../runs/step';
 import { allOf, anyOf } from '../sql/quoting';
+import { keptRows } from '../tables/rows';
 import { plural, quoted } from '../words';
-
-import { compareKeyFields, type KeyFields } from './key-fields';
+import { compareKeyFields, type KeyFields, usableHashes } from './key-fields';
+import { combineHashes, rowsSharingHash } from './key-hashes';
 export type Order = (scope: Scope, target: Side) => Promise<{ sql: string; order: string }[]>;
 
 /** The label of a row that only its position ranks below its lead. */
@@ -19,8 +20,20 @@ export interface Repeated {
   notes: string[];
 }
 
+/** Every row that shares its key or has none, and few others. */
+async function rowsThatMayRepeat(step: Step, settings: KeyFields): Promise<Int32Array> {
+  const target = step.scope().side('target');
+  const rows = await keptRows(step.files, target.table);
+  const hashes = combineHashes(await usableHashes(step, compareKeyFields(target, settings)), rows);
+  // Empty keys hash to 0, and are counted even if there is only one.
+  const lone = hashes.indexOf(0);
+  const found = rowsSharingHash(rows, hashes);
+  return lone < 0 || found.includes(rows[lone] as number) ? found : Int32Array.from([...found, rows[lone] as number]);
+}
+
 /** Ranks the rows that share a key by `order`, then by position. Only repeated keys are ranked. */
-export async function findRepeated(step: Step, settings: KeyFields, order: Order): Promise<Repeated> {
+export async function findRepeated(whole: Step, settings: KeyFields, order: Order): Promise<Repeated> {
+  const step = await whole.only({ target: await rowsThatMayRepeat(whole, settings) }, whole.statements);
   step.job.report({ label: 'Looking for repeated keys' });
   return step.settle(
     async (scope) => {

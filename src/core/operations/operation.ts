@@ -16,6 +16,13 @@ export interface Use {
   /** Fields that are read if the dataset has them. */
   ifPresent?: string[];
   allFields?: boolean;
+  /**
+   * Which rows to load, if not all. `distinct`: one for each tuple of the fields, where equal rows have equal outcomes.
+   * `later`: none until the operation asks for some, though the fields are typed.
+   */
+  rows?: 'distinct' | 'later';
+  /** Fields whose key hashes it will ask for, so that the same pass can gather them. */
+  hashed?: string[] | 'all';
 }
 
 export interface Outcome<Settings> {

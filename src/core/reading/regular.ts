@@ -1,6 +1,7 @@
 import { checkpoint, type Job } from '../job';
 import { LIMITS } from '../limits';
 import { type Bytes, chunks, joinBytes } from '../store';
+import { countBytes, equalBytes, fourOf, specialBytes } from '../tables/four-bytes';
 import { BLOCK_ROWS } from '../tables/table';
 
 const [LF, CR, QUOTE, SPACE, DASH] = [10, 13, 34, 32, 45];
@@ -26,12 +27,29 @@ class RegularLines {
   /** Takes whole lines, which lie at `base` in the file. */
   take(bytes: Uint8Array, from: number, to: number, base: number): boolean {
     const { separator, width } = this;
+    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    const separators = fourOf(separator);
     let bits = 0;
     for (let at = from; at < to; ) {
       const start = at;
       let cells = 1;
       let byte = 0;
       for (;;) {
+        for (; at + 4 <= to; at += 4) {
+          const word = view.getInt32(at, true);
+          const found = equalBytes(word, separators);
+          const special = specialBytes(word) & ~found;
+          if (special === 0) {
+            cells += countBytes(found);
+            bits |= word;
+            continue;
+          }
+          const before = (special & -special) - 1;
+          cells += countBytes(found & before);
+          bits |= word & before;
+          at += countBytes(before & 0x80808080);
+          break;
+        }
         byte = bytes[at++] as number;
         if (byte === separator) cells++;
         else if (byte > QUOTE) bits |= byte;
@@ -60,7 +78,7 @@ class RegularLines {
       }
       this.rows++;
     }
-    this.sawNonAscii = bits > 127;
+    this.sawNonAscii = (bits & 0x80808080) !== 0;
     return true;
   }
 

@@ -3,6 +3,7 @@ import type { Scope } from '../runs/scope';
 import type { Step } from '../runs/step';
 import { asFormula } from '../sql/formula';
 import { formulaError } from '../sql/tokens';
+import { keptRows } from '../tables/rows';
 
 const scaled = (text: unknown) => BigInt(String(text ?? 0).replace('.', ''));
 
@@ -25,7 +26,11 @@ export async function measureAmounts(
   checked: (scope: Scope) => Promise<string>,
 ) {
   step.job.report({ label: 'Totalling amounts' });
-  const { total, places, empty } = await step.settle(
+  const whole = await step.only(
+    { target: await keptRows(step.files, step.scope().side('target').table) },
+    step.statements,
+  );
+  const { total, places, empty } = await whole.settle(
     async (scope) => {
       const { sql, places } = await amountSql(scope, amount);
       const [total, empty] = await scope.one<[string | null, number]>(

@@ -60,7 +60,7 @@ export async function matchExceptions(parent: Step, name: string, parts: KeyPart
     { name, table },
   ]);
   await whole.load({
-    target: { dataset: target.dataset, fields: keyNames },
+    target: { dataset: target.dataset, fields: keyNames, rows: 'later' },
     source: { dataset: name, fields: keyNames, ifPresent: [names.expires] },
   });
   const step = await whole.only({ target: leads });

@@ -41,16 +41,19 @@ async function keysOf(files: Files, found: Anomalies, list: RowList, job: Job): 
 
 export type Change = 'new' | 'open' | 'fixed';
 
-/** Anomalies by what became of their key. The `fixed` ones are rows of the earlier run. */
+/** Anomalies by what became of their key. The `fixed` ones are rows of the earlier run; a key accepted since is not fixed. */
 export async function compareFindings(
   files: Files,
   now: Anomalies,
   before: Anomalies,
+  accepted: Anomalies | undefined,
   job: Job,
 ): Promise<Record<Change, RowList>> {
   const [nowList, beforeList] = [await readRowList(files, now), await readRowList(files, before)];
   const [nowKeys, beforeKeys] = [await keysOf(files, now, nowList, job), await keysOf(files, before, beforeList, job)];
   const [isNow, wasBefore] = [new Set(nowKeys.values()), new Set(beforeKeys.values())];
+  if (accepted)
+    for (const key of (await keysOf(files, accepted, await readRowList(files, accepted), job)).values()) isNow.add(key);
   const isOpen = (at: number) => wasBefore.has(nowKeys.get(nowList.leads[at] as number) as string);
   return {
     new: pickRows(nowList, (at) => !isOpen(at)),

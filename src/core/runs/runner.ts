@@ -23,7 +23,8 @@ function verdictOf(steps: OperationAudit[], status: Status, stoppedBy?: Operatio
     return first.messages[0] ?? '';
   if (status === 'error') return `${first.title} could not run, so no dataset was changed. ${first.messages[0]}`;
   if (status === 'warning') return `${count(decisive.length)} of ${plural(steps.length, 'operation')} found anomalies.`;
-  return `All ${plural(steps.length, 'operation')} ran, and found no anomaly.`;
+  const accepted = steps.some(({ counts }) => counts.acceptedRows);
+  return `All ${plural(steps.length, 'operation')} ran, and found no anomaly${accepted ? ' but what was accepted' : ''}.`;
 }
 
 /** The day against which exceptions expire: the date parameter `AS_OF`, or else the day of the run in UTC. */

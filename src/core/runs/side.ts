@@ -1,8 +1,9 @@
 import { isMixed, type Profile, textSql, type ValueReading, valueSql } from '../fields/profile';
 import type { Operand } from '../matching/keys';
 import { type FormulaSide, valueColumn } from '../sql/formula';
-import { ROW, textColumn } from '../tables/loader';
+import { ROW, textColumn, WEIGHT } from '../tables/loader';
 import { type Field, fieldNames, markField, requireField, type Table } from '../tables/table';
+import type { RowList } from './anomalies';
 import type { Assumptions } from './assumptions';
 
 /** A dataset with the fields that an operation reads loaded and typed. */
@@ -12,6 +13,8 @@ export interface Loaded {
   table: Table;
   /** SQL for its rows, from the `Loader`. */
   rows: string;
+  /** Where each of those stands for all its equals: a number for every row, which equal rows share. */
+  positions?: Int32Array;
   profiles: Map<Field, Profile>;
   formulaFields: Field[];
 }
@@ -39,6 +42,28 @@ export class Side implements FormulaSide {
     ({ alias: this.alias, dataset: this.dataset, table: this.table } = loaded);
     this.names = fieldNames(this.table);
     this.row = `${this.alias}.${ROW}`;
+  }
+
+  /** SQL for how many rows there are, or meet a condition. */
+  tally(condition?: string): string {
+    return `coalesce(sum(${this.alias}.${WEIGHT})${condition ? ` FILTER (${condition})` : ''}, 0)::DOUBLE`;
+  }
+
+  /** The list with every row that its rows stand for. */
+  withEquals(list: RowList): RowList {
+    const { positions } = this.loaded;
+    if (!positions || list.rows.length === 0) return list;
+    const places = new Int32Array(list.rows.reduce((most, row) => Math.max(most, positions[row] as number), 0) + 1);
+    for (const [at, row] of list.rows.entries()) places[positions[row] as number] = at + 1;
+    const isListed = (row: number) =>
+      (positions[row] as number) < places.length && places[positions[row] as number] !== 0;
+    let size = 0;
+    for (let row = 0; row < positions.length; row++) if (isListed(row)) size++;
+    const rows = new Int32Array(size);
+    for (let row = 0, at = 0; at < size; row++) if (isListed(row)) rows[at++] = row;
+    const spread = (column: Int32Array) =>
+      rows.map((row) => column[(places[positions[row] as number] as number) - 1] as number);
+    return { rows, leads: spread(list.leads), labels: spread(list.labels) };
   }
 
   get formulaFields(): Field[] {

@@ -7,8 +7,16 @@ import { Refusal } from '../problem';
 import type { Services } from '../services';
 import { fieldsInFormula, formulasOf } from '../sql/formula';
 import type { Files } from '../store';
-import { withOnlyRows } from '../tables/rows';
-import { type Field, fieldNames, findField, markField, requireField, type Table, userFields } from '../tables/table';
+import {
+  type Field,
+  fieldNames,
+  findField,
+  inOneBody,
+  markField,
+  requireField,
+  type Table,
+  userFields,
+} from '../tables/table';
 import { Assumptions, type Unsettled } from './assumptions';
 import { Datasets } from './datasets';
 import { Scope } from './scope';
@@ -67,16 +75,18 @@ export class Step {
   }
 
   /** The same step, with some of its loaded sides cut down to the given rows. */
-  async only(rows: Record<string, Int32Array | undefined>): Promise<Step> {
+  async only(rows: Record<string, Int32Array | undefined>, statements: string[] = []): Promise<Step> {
     const { loader } = this.services;
     const loaded = new Map(this.loaded);
     for (const [key, side] of this.loaded) {
-      if (!rows[key] || rows[key].length === side.table.rowCount) continue;
-      const [table, fields] = [await withOnlyRows(this.files, side.table, rows[key]), [...side.profiles.keys()]];
-      await loader.load(table, fields, this.job);
-      loaded.set(key, { ...side, table, rows: loader.rows(table, fields) });
+      const [wanted, fields] = [rows[key], [...side.profiles.keys()]];
+      if (!wanted) continue;
+      const sql = side.positions
+        ? (await loader.distinctRows(side.table, fields, this.job, wanted)).rows
+        : await loader.someRows(side.table, fields, wanted, this.job);
+      loaded.set(key, { ...side, rows: sql });
     }
-    return new Step(this.services, this.datasets, this.parameters, this.job, this.today, [], loaded);
+    return new Step(this.services, this.datasets, this.parameters, this.job, this.today, statements, loaded);
   }
 
   /** For work that decides no verdict, and so may take each unsettled field in its first reading. */
@@ -108,14 +118,33 @@ export class Step {
           ...[markField(table) ?? []].flat(),
         ]),
       ];
-      return { key, alias, dataset: use.dataset, table, formulaFields, fields };
+      const hashed = use.hashed === 'all' ? all : use.hashed?.map(require);
+      const rows = use.rows === 'distinct' && !inOneBody(fields) ? undefined : use.rows;
+      return { key, alias, dataset: use.dataset, table, formulaFields, fields, hashed, rows };
     });
-    for (const { key, fields, ...side } of sides) {
-      await loader.load(side.table, fields, this.job);
+    // Passes over the files start now, and go on while the engine loads what it needs whole.
+    const passes = Promise.all(
+      sides.map(({ table, fields, hashed, rows }) =>
+        loader.gatherer.gather(
+          table,
+          { shapes: fields, hashes: hashed, distinct: rows === 'distinct' ? fields : [] },
+          this.job,
+        ),
+      ),
+    );
+    passes.catch(() => {});
+    for (const { key, fields, hashed, rows, ...side } of sides.sort((a, b) => Number(!!a.rows) - Number(!!b.rows))) {
+      await loader.load(side.table, rows ? [] : fields, this.job);
+      await profiler.prepare(side.table, fields, this.job);
       const profiles = new Map<Field, Profile>();
       for (const field of fields) profiles.set(field, await profiler.profile(side.table, field, this.job));
-      this.loaded.set(key, { ...side, profiles, rows: loader.rows(side.table, fields) });
+      const loaded =
+        rows === 'distinct'
+          ? await loader.distinctRows(side.table, fields, this.job)
+          : { rows: rows ? '' : loader.rows(side.table, fields) };
+      this.loaded.set(key, { ...side, profiles, ...loaded });
     }
+    await passes;
   }
 
   /**

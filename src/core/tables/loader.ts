@@ -1,22 +1,33 @@
 import { type Engine, EngineError, select, selectOne } from '../engine';
+import type { Representative } from '../fields/cell-shapes';
 import type { Job } from '../job';
 import { LIMITS } from '../limits';
 import { Refusal } from '../problem';
 import { literal } from '../sql/quoting';
 import { type FileId, type Files, readWhole } from '../store';
 import { count } from '../words';
-import { type Body, bodyOf, type Field, type Table } from './table';
+import { scanCells } from './cell-spans';
+import type { DistinctRows } from './distinct-rows';
+import { Extract } from './extract';
+import { columnsOf, Gatherer } from './gatherer';
+import { withOnlyRows } from './rows';
+import { type Body, bodyOf, type Field, inOneBody, type Table } from './table';
 import { unescapeSql } from './written-body';
 
 /** Inside the engine, names that start with `#` are ours; no formula can spell one. */
 export const ROW = '"#row"';
+/** How many rows a row stands for. */
+export const WEIGHT = '"#rows"';
 export const textColumn = ({ body, column }: Field): string => `"#${body}.${column}"`;
 
 const HEX = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'));
 
 /** The only `read_csv` options that cannot lose a row or a letter in silence. */
-function readBody(body: Body, path: string): string {
-  const columns = Array.from({ length: body.width }, (_, column) => `'c${column}': 'VARCHAR'`).join(', ');
+function readBody(body: Body, path: string, integers: number[]): string {
+  const columns = Array.from(
+    { length: body.width },
+    (_, column) => `'c${column}': '${integers.includes(column) ? 'INTEGER' : 'VARCHAR'}'`,
+  ).join(', ');
   const dialect =
     body.separator === undefined
       ? `header = false, delim = '\t', quote = '', escape = '', new_line = '\\n'`
@@ -30,6 +41,8 @@ function readBody(body: Body, path: string): string {
 export class Loader {
   /** The engine table that holds each `file:column`, and each list of kept rows. */
   private readonly homes = new Map<string, string>();
+  private readonly extracts = new WeakMap<Extract, string>();
+  readonly gatherer: Gatherer;
   private tablesMade = 0;
   private lastJob?: Job;
   private restarts = 0;
@@ -37,7 +50,9 @@ export class Loader {
   constructor(
     readonly engine: Engine,
     readonly files: Files,
-  ) {}
+  ) {
+    this.gatherer = new Gatherer(files);
+  }
 
   /** One scan of each body that holds a field not yet loaded. */
   async load(table: Table, fields: readonly Field[], job: Job): Promise<void> {
@@ -47,14 +62,61 @@ export class Loader {
       const columns = [...new Set(wanted)].filter((column) => !this.homes.has(`${body.file}:${column}`));
       if (columns.length === 0) continue;
       job.report({ label: `Loading ${count(body.rowCount)} rows` });
-      await this.loadColumns(body, columns, job);
+      const name = await this.loadColumns(body, columns, job);
+      for (const column of columns) this.homes.set(`${body.file}:${column}`, name);
     }
     if (table.kept && !this.homes.has(table.kept)) await this.loadKept(table.kept, job);
   }
 
-  /** A loaded field's cells as `c`, with `r` for the row number. Deleted rows are among them. */
-  cells(table: Table, field: Field): string {
-    return `(SELECT rowid AS r, c${field.column} AS c FROM ${this.home(table, field)})`;
+  /** A field's cells as `c`, with `r` for the row number. Deleted rows are among them. */
+  async cells(table: Table, field: Field, job: Job): Promise<string> {
+    await this.load(table, [field], job);
+    return `(SELECT rowid AS r, c${field.column} AS c, 1 AS n FROM ${this.home(table, field)})`;
+  }
+
+  /** The same, for a few cells that each stand for `n`. */
+  async someCells(body: Body, cells: Representative[], job: Job): Promise<string> {
+    if (job !== this.lastJob) await this.begin(job);
+    const values = [...cells.map(([row, text, n]) => `(${row}, ${literal(text)}, ${n})`), '(0, NULL::VARCHAR, 0)'];
+    const query = `(SELECT r, ${body.escaped ? unescapeSql('c') : 'c'} AS c, n FROM (VALUES ${values.join(', ')}) AS cells(r, c, n))`;
+    if (cells.length < 20) return query;
+    await select(this.engine, `CREATE OR REPLACE TABLE some_cells AS ${query}`, job);
+    return 'some_cells';
+  }
+
+  /** Like `rows`, but one for each distinct tuple of fields that lie in one body. `positions` says which stands for each. */
+  async distinctRows(
+    table: Table,
+    fields: Field[],
+    job: Job,
+    among?: Int32Array,
+  ): Promise<{ rows: string; positions: Int32Array }> {
+    const { extract, positions } = (await this.gatherer.gather(table, { distinct: fields }, job))
+      .distinct as DistinctRows;
+    const narrow = among ? await withOnlyRows(this.files, table, among) : table;
+    return { rows: await this.extracted(narrow, fields, extract, job), positions };
+  }
+
+  /** Like `rows`, but only the given ones, which are loaded on their own if that is quicker. */
+  async someRows(table: Table, fields: Field[], rows: Int32Array, job: Job): Promise<string> {
+    const [first] = fields;
+    const absent = fields.some((field) => !this.homes.has(`${bodyOf(table, field).file}:${field.column}`));
+    if (!first || !absent || !inOneBody(fields) || rows.length > table.bodies[0].rowCount / 2 + 100) {
+      const narrow = rows.length === table.rowCount ? table : await withOnlyRows(this.files, table, rows);
+      await this.load(narrow, fields, job);
+      return this.rows(narrow, fields);
+    }
+    const extract = new Extract();
+    await scanCells(
+      this.files,
+      bodyOf(table, first),
+      { columns: columnsOf(fields), rows: rows.toSorted() },
+      job,
+      (spans) => {
+        for (let place = 0; place < spans.rows.length; place++) extract.add(spans, place);
+      },
+    );
+    return this.extracted({ ...table, kept: undefined }, fields, extract, job);
   }
 
   /** The kept rows: `ROW`, and the `textColumn` of each loaded field in `fields`. */
@@ -65,13 +127,13 @@ export class Loader {
       fields.map((field) => `${this.home(table, field)}.c${field.column} AS ${textColumn(field)}`),
     );
     const from = homes.join(' POSITIONAL JOIN ') || `range(${table.bodies[0].rowCount})`;
-    const kept = table.kept ? ` WHERE get_bit((FROM ${this.homes.get(table.kept)}), ${row}::INTEGER) = 1` : '';
-    return `(SELECT ${[`${row}::INTEGER AS ${ROW}`, ...columns].join(', ')} FROM ${from}${kept})`;
+    return `(SELECT ${[`${row}::INTEGER AS ${ROW}`, `1 AS ${WEIGHT}`, ...columns].join(', ')} FROM ${from}${this.whereKept(table, row)})`;
   }
 
   /** After running out of memory the engine has returned no rows and no error, so it is never used again. */
   async recover(error: unknown): Promise<unknown> {
-    if (!(error instanceof EngineError && error.outOfMemory)) return error;
+    const tooLarge = error instanceof RangeError && /allocation|typed array length/i.test(error.message);
+    if (!tooLarge && !(error instanceof EngineError && error.outOfMemory)) return error;
     await this.engine.restart();
     const message =
       'This job needs more memory than the engine has here. Nothing was changed. ' +
@@ -94,20 +156,50 @@ export class Loader {
       await select(this.engine, `DROP TABLE ${name}`, job);
   }
 
+  private whereKept({ kept }: Table, row: string): string {
+    return kept ? ` WHERE get_bit((FROM ${this.homes.get(kept)}), ${row}::INTEGER) = 1` : '';
+  }
+
+  private async extracted(table: Table, fields: Field[], extract: Extract, job: Job): Promise<string> {
+    await this.load(table, [], job);
+    const columns = columnsOf(fields);
+    let name = this.extracts.get(extract);
+    if (!name || !this.homes.has(name)) {
+      const body = await extract.write(this.files, bodyOf(table, fields[0] as Field), columns.length);
+      name = await this.loadColumns(
+        body,
+        columns.map((_, at) => at + 2),
+        job,
+        [0, 1],
+      );
+      this.extracts.set(extract, name);
+      this.homes.set(name, name);
+    }
+    const cells = new Set(fields.map((field) => `c${columns.indexOf(field.column) + 2} AS ${textColumn(field)}`));
+    return `(SELECT c0 AS ${ROW}, c1 AS ${WEIGHT}, ${[...cells].join(', ')} FROM ${name}${this.whereKept(table, 'c0')})`;
+  }
+
   private home(table: Table, field: Field): string {
     const home = this.homes.get(`${bodyOf(table, field).file}:${field.column}`);
     if (!home) throw new Error(`Field ${field.name} is not loaded.`);
     return home;
   }
 
-  private async loadColumns(body: Body, columns: number[], job: Job): Promise<void> {
+  private async loadColumns(body: Body, columns: number[], job: Job, integers: number[] = []): Promise<string> {
     const name = `fields_${++this.tablesMade}`;
     if (body.rowCount === 0) {
-      await select(this.engine, `CREATE TABLE ${name} (${columns.map((c) => `c${c} VARCHAR`).join(', ')})`, job);
+      await select(
+        this.engine,
+        `CREATE TABLE ${name} (${[...integers.map((c) => `c${c} INTEGER`), ...columns.map((c) => `c${c} VARCHAR`)].join(', ')})`,
+        job,
+      );
     } else {
-      const cells = columns.map((c) => (body.escaped ? `${unescapeSql(`c${c}`)} AS c${c}` : `c${c}`)).join(', ');
+      const cells = [
+        ...integers.map((c) => `c${c}`),
+        ...columns.map((c) => (body.escaped ? `${unescapeSql(`c${c}`)} AS c${c}` : `c${c}`)),
+      ].join(', ');
       await this.engine.withFile(body.file, (path) =>
-        select(this.engine, `CREATE TABLE ${name} AS SELECT ${cells} FROM ${readBody(body, path)}`, job),
+        select(this.engine, `CREATE TABLE ${name} AS SELECT ${cells} FROM ${readBody(body, path, integers)}`, job),
       );
       const tally = `SELECT count(*), coalesce(max(rowid) + 1, 0) FROM ${name}`;
       const [loaded, numbered] = await selectOne<[number, number]>(this.engine, tally, job);
@@ -116,7 +208,7 @@ export class Loader {
         throw new Refusal('file', message);
       }
     }
-    for (const column of columns) this.homes.set(`${body.file}:${column}`, name);
+    return name;
   }
 
   private async loadKept(kept: FileId, job: Job): Promise<void> {

@@ -90,6 +90,8 @@ export const only = (of: Table, fields: Field[]): Table => ({ ...of, fields });
 
 export const bodyOf = (of: Table, { body }: Field): Body => of.bodies[body] as Body;
 
+export const inOneBody = (fields: readonly Field[]): boolean => new Set(fields.map(({ body }) => body)).size === 1;
+
 /** The name itself, or the only one that differs from it by letter case and outer spaces. */
 export function findName(names: readonly string[], name: string): string | undefined {
   if (names.includes(name)) return name;

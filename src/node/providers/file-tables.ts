@@ -80,6 +80,7 @@ export class FileTables {
     await select(this.engine, `CREATE SCHEMA IF NOT EXISTS ${schema}`, job);
 
     const add = async (name: string, table: Table) => {
+      await loader.load(table, table.fields, job);
       await profiler.prepare(table, table.fields, job);
       const columns: string[] = [];
       for (const field of table.fields) {

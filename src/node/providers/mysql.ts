@@ -1,17 +1,7 @@
 import mysql, { type Connection, type FieldPacket } from 'mysql2';
+import { unlessCancelled } from '../../core/job';
 import type { Address } from './connection-string';
-import {
-  type ColumnType,
-  connectSecurely,
-  DATE,
-  FLOAT,
-  NUMBER,
-  type Provider,
-  TEXT,
-  TIME,
-  toBatch,
-  unlessCancelled,
-} from './provider';
+import { type ColumnType, connectSecurely, DATE, FLOAT, NUMBER, type Provider, TEXT, TIME, toBatch } from './provider';
 import { RowQueue } from './row-queue';
 
 const { Types: T, Charsets } = mysql;

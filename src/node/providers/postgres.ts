@@ -1,4 +1,5 @@
 import pg from 'pg';
+import { unlessCancelled } from '../../core/job';
 import type { Address } from './connection-string';
 import {
   type ColumnType,
@@ -11,7 +12,6 @@ import {
   TEXT,
   TIME,
   toBatch,
-  unlessCancelled,
 } from './provider';
 import { RowQueue } from './row-queue';
 

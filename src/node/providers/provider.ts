@@ -64,13 +64,3 @@ export async function connectSecurely<T>(
     throw new Refusal('database', `The server’s TLS certificate could not be verified (${message}). ${how}`);
   }
 }
-
-/** `work`, unless the job is cancelled first. */
-export function unlessCancelled<T>(work: Promise<T>, { signal }: Job): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const cancel = () => reject(signal.reason);
-    if (signal.aborted) cancel();
-    signal.addEventListener('abort', cancel);
-    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', cancel));
-  });
-}

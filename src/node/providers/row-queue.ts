@@ -1,5 +1,5 @@
-import type { Job } from '../../core/job';
-import { BATCH_ROWS, unlessCancelled } from './provider';
+import { type Job, unlessCancelled } from '../../core/job';
+import { BATCH_ROWS } from './provider';
 
 /** Turns a driver that pushes rows into batches to pull, pausing it while too many wait. */
 export class RowQueue<Row> {

@@ -1,20 +1,10 @@
 import { Connection, Request } from 'tedious';
+import { unlessCancelled } from '../../core/job';
 import { Refusal } from '../../core/problem';
 import { floatText, plainNumber } from '../../core/reading/plain-number';
 import { quoted } from '../../core/words';
 import type { Address } from './connection-string';
-import {
-  type ColumnType,
-  connectSecurely,
-  DATE,
-  NUMBER,
-  PADDED,
-  type Provider,
-  TEXT,
-  TIME,
-  toBatch,
-  unlessCancelled,
-} from './provider';
+import { type ColumnType, connectSecurely, DATE, NUMBER, PADDED, type Provider, TEXT, TIME, toBatch } from './provider';
 import { RowQueue } from './row-queue';
 
 interface Column {

@@ -1,0 +1,80 @@
+import type { Spans } from './cell-spans';
+import { Extract } from './extract';
+
+/** Gathers one row for each distinct tuple of cells. Kept rows and deleted ones never share one. */
+export class DistinctRows {
+  readonly extract = new Extract();
+  /** For each row of the body, the position in `extract` of the row that stands for it. */
+  readonly positions: Int32Array;
+  /** Open addressing: a hash, then a position plus one. */
+  private slots = new Int32Array(1 << 12);
+  private hashes = new Int32Array();
+
+  constructor(
+    rowCount: number,
+    private readonly kept?: Uint8Array,
+  ) {
+    this.positions = new Int32Array(rowCount);
+  }
+
+  take(spans: Spans): void {
+    const { extract, positions, kept } = this;
+    const { rows } = spans;
+    while ((extract.size + rows.length) * 3 > this.slots.length) this.grow();
+    const { slots } = this;
+    const hashes = this.hash(spans);
+    const mask = slots.length - 2;
+    // Guesses are looked up apart from their checks, so that the processor waits for many at once.
+    for (let place = 0; place < rows.length; place++)
+      positions[rows[place] as number] = slots[((hashes[place] as number) & mask) + 1] as number;
+    for (let place = 0; place < rows.length; place++) {
+      const [hash, row] = [hashes[place] as number, rows[place] as number];
+      for (let slot = hash & mask; ; slot = (slot + 2) & mask) {
+        const position = (slots[slot + 1] as number) - 1;
+        if (position < 0) {
+          positions[row] = extract.add(spans, place);
+          slots[slot] = hash;
+          slots[slot + 1] = extract.size;
+          break;
+        }
+        if (slots[slot] !== hash || !extract.holds(position, spans, place)) continue;
+        if (kept && this.isKept(row) !== this.isKept(extract.rows[position] as number)) continue;
+        positions[row] = position;
+        extract.counts[position] = (extract.counts[position] as number) + 1;
+        break;
+      }
+    }
+  }
+
+  private isKept(row: number): boolean {
+    return ((this.kept?.[row >> 3] as number) & (128 >> (row & 7))) !== 0;
+  }
+
+  private hash({ bytes, rows, bounds, width }: Spans): Int32Array {
+    if (this.hashes.length < rows.length) this.hashes = new Int32Array(rows.length * 2);
+    const { hashes } = this;
+    for (let place = 0, bound = 0; place < rows.length; place++) {
+      let hash = 0x1c9dc5;
+      for (const last = bound + width * 2; bound < last; bound += 2) {
+        for (let at = bounds[bound] as number, to = bounds[bound + 1] as number; at < to; )
+          hash = Math.imul(hash ^ (bytes[at++] as number), 0x01000193);
+        hash = Math.imul(hash ^ (hash >>> 15), 0x2c1b3c6d);
+      }
+      hashes[place] = hash ^ (hash >>> 14);
+    }
+    return hashes;
+  }
+
+  private grow(): void {
+    const [old, slots] = [this.slots, new Int32Array(this.slots.length * 2)];
+    const mask = slots.length - 2;
+    for (let at = 0; at < old.length; at += 2) {
+      if (old[at + 1] === 0) continue;
+      let slot = (old[at] as number) & mask;
+      while (slots[slot + 1] !== 0) slot = (slot + 2) & mask;
+      slots[slot] = old[at] as number;
+      slots[slot + 1] = old[at + 1] as number;
+    }
+    this.slots = slots;
+  }
+}

@@ -1,0 +1,96 @@
+import type { Files } from '../store';
+import type { Spans } from './cell-spans';
+import type { Body } from './table';
+
+const [LF, QUOTE] = [10, 34];
+const PIECE_BYTES = 4 << 20;
+
+function grown<T extends Int32Array | Uint8Array>(items: T, least: number): T {
+  const larger = new (items.constructor as new (length: number) => T)(Math.max(least, Math.ceil(items.length * 1.6)));
+  larger.set(items);
+  return larger;
+}
+
+function writeDigits(into: Uint8Array, at: number, number: number): number {
+  let end = at + 1;
+  for (let rest = number; rest > 9; rest = (rest / 10) | 0) end++;
+  for (let rest = number, place = end - 1; place >= at; rest = (rest / 10) | 0) into[place--] = 48 + (rest % 10);
+  return end;
+}
+
+/** Some rows' cells in some columns, on their way to the engine. Each has its number, and stands for a count of rows. */
+export class Extract {
+  size = 0;
+  rows = new Int32Array(1024);
+  counts = new Int32Array(1024);
+  /** Each row's cells, with a line break, which no cell holds, after each. */
+  private bytes = new Uint8Array(1 << 16);
+  private starts = new Int32Array(1025);
+
+  /** Adds the row at `place` of the spans, and returns its position here. */
+  add({ bytes, rows, bounds, width }: Spans, place: number): number {
+    const [first, last] = [place * width * 2, (place + 1) * width * 2];
+    let end = this.starts[this.size] as number;
+    const room = end + (bounds[last - 1] as number) - (bounds[first] as number) + width;
+    if (room > this.bytes.length) this.bytes = grown(this.bytes, room);
+    if (this.size === this.rows.length) {
+      [this.rows, this.counts] = [grown(this.rows, 0), grown(this.counts, 0)];
+      this.starts = grown(this.starts, this.rows.length + 1);
+    }
+    const own = this.bytes;
+    for (let bound = first; bound < last; bound += 2) {
+      for (let at = bounds[bound] as number, to = bounds[bound + 1] as number; at < to; )
+        own[end++] = bytes[at++] as number;
+      own[end++] = LF;
+    }
+    this.rows[this.size] = rows[place] as number;
+    this.counts[this.size] = 1;
+    this.starts[++this.size] = end;
+    return this.size - 1;
+  }
+
+  holds(position: number, { bytes, bounds, width }: Spans, place: number): boolean {
+    const own = this.bytes;
+    let next = this.starts[position] as number;
+    for (let bound = place * width * 2, last = bound + width * 2; bound < last; bound += 2) {
+      for (let at = bounds[bound] as number, to = bounds[bound + 1] as number; at < to; )
+        if (own[next++] !== bytes[at++]) return false;
+      if (own[next++] !== LF) return false;
+    }
+    return true;
+  }
+
+  /** As a file in the form of the body that it came from: each line a row's number, its count and its cells. */
+  async write(files: Files, like: Body, width: number): Promise<Body> {
+    const writer = files.create();
+    const { bytes, starts, rows, counts } = this;
+    const [separator, quoted] = [like.separator?.charCodeAt(0) ?? 9, like.separator !== undefined];
+    if (quoted)
+      await writer.write(
+        new TextEncoder().encode(
+          `${Array(width + 2)
+            .fill('""')
+            .join(like.separator)}\n`,
+        ),
+      );
+    for (let from = 0, to = 0; from < this.size; from = to) {
+      while (to < this.size && (starts[to] as number) - (starts[from] as number) < PIECE_BYTES) to++;
+      const piece = new Uint8Array((starts[to] as number) - (starts[from] as number) + (to - from) * (27 + 2 * width));
+      let end = 0;
+      for (let position = from; position < to; position++) {
+        end = writeDigits(piece, end, rows[position] as number);
+        piece[end++] = separator;
+        end = writeDigits(piece, end, counts[position] as number);
+        for (let at = starts[position] as number, cell = 0; cell < width; cell++, at++) {
+          piece[end++] = separator;
+          if (quoted) piece[end++] = QUOTE;
+          while (bytes[at] !== LF) piece[end++] = bytes[at++] as number;
+          if (quoted) piece[end++] = QUOTE;
+        }
+        piece[end++] = LF;
+      }
+      await writer.write(piece.subarray(0, end));
+    }
+    return { ...like, file: await writer.close(), rowCount: this.size, width: width + 2 };
+  }
+}
