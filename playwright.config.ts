@@ -7,7 +7,12 @@ export default defineConfig({
   expect: { timeout: 20_000 },
   workers: 2,
   reporter: 'list',
-  use: { baseURL: `http://localhost:${PORT}`, viewport: { width: 1360, height: 860 }, actionTimeout: 20_000 },
+  use: {
+    baseURL: `http://localhost:${PORT}`,
+    viewport: { width: 1360, height: 860 },
+    actionTimeout: 20_000,
+    serviceWorkers: 'block',
+  },
   webServer: { command: `node dist/cli/tieout.js serve --port ${PORT}`, port: PORT },
   projects: [
     { name: 'cockpit', testDir: 'e2e', testIgnore: 'real/**' },

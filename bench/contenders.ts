@@ -41,6 +41,7 @@ async function inBrowser(url, work) {
   const context = await chromium.launchPersistentContext(profile, {
     ...launchOptions,
     viewport: { width: 1360, height: 860 },
+    serviceWorkers: 'block',
   });
   let megabytes = 0;
   const sample = () => {
@@ -132,7 +133,7 @@ export const command = (args, answerOf) => () => {
 };
 
 export const ourCommand = (args, count) =>
-  command([BIN, ...args, '--json'], (stdout) => JSON.parse(stdout).operations[0][count]);
+  command([BIN, ...args, '--json', '--no-causes'], (stdout) => JSON.parse(stdout).operations[0][count]);
 
 const NATIVE = `const { DuckDBInstance } = require('@duckdb/node-api');
 DuckDBInstance.create().then((i) => i.connect()).then((c) => c.runAndReadAll(process.argv[1])).then((r) => console.log(String(r.getRows()[0][0])))`;

@@ -1,6 +1,7 @@
+import { statSync } from 'node:fs';
 import { nativeCommand, ourCommand } from './contenders';
 import { databaseContests } from './databases';
-import { KEYS, missingInputs, readingInputs, referenceInputs, repeatInputs } from './inputs';
+import { faultyInputs, KEYS, missingInputs, readingInputs, referenceInputs, repeatInputs } from './inputs';
 import { missingSql, repeatsSql } from './peers/sql';
 
 const VERDICT = `await press('main button', 'Run');
@@ -146,6 +147,104 @@ export function contests({ ours, peer }, rows) {
         },
       ];
     },
+
+    causes() {
+      const contest = (size) => {
+        const files = faultyInputs(size);
+        const check = `const { run } = await ask('run', { dtp: { name: 'Check', operations: [{ operation: 'check-missing-keys', target, source, match: [{ target: 'Supplier', source: 'Supplier' }] }] } });`;
+        const causes = `restart();
+          return (await ask('causes', { audit: run, operation: 0, set: 0 })).causes.reduce((sum, { keys }) => sum + keys, 0);`;
+        return {
+          title: `Causes: ${(size / 100).toLocaleString('en-US')} missing keys against ${size.toLocaleString('en-US')} names`,
+          alike: true,
+          entrants: {
+            'Tieout, drop to verdict': ours(files, CLICKS.missing()),
+            'Tieout, causes': ours(files, LOAD + check + causes),
+          },
+        };
+      };
+      return [contest(rows / 10), contest(rows)];
+    },
+
+    split: () => [
+      {
+        title: `Split a report twelve ways: ${(rows / 10).toLocaleString('en-US')} anomalies`,
+        entrants: {
+          Tieout: ours(
+            missingInputs({ rows: rows / 10 }),
+            `${LOAD}
+            const month = { operation: 'calculate-field', target, field: 'Month', formula: 'month(Posted)' };
+            const { run, operations } = await ask('run', { dtp: { name: 'Check', operations: [month, { ...dtp(pairs()).operations[0], sourceFilter: 'false', amount: 'Amount' }] } });
+            restart();
+            await ask('splitReport', { audit: run, field: 'Month' });
+            return operations[1].counts.missingRows;`,
+          ),
+        },
+      },
+    ],
+
+    feel() {
+      const files = missingInputs({ rows });
+      const sorted = `${LOAD}
+        const view = { table: { dataset: target }, sort: { field: 'Amount', descending: true } };
+        await ask('page', { view, from: 0, to: 100 });
+        restart();
+        return (await ask('page', { view, from: ${rows * 0.7}, to: ${rows * 0.7 + 100} })).rows.length;`;
+      const cancel = `drop();
+        await found('nav a', 'chart');
+        await press('[aria-label="Just added"] button', 'Delete Multiple Keys');
+        await press('[role=menuitem]', 'ledger');
+        await found('h3', 'Key Fields');
+        await press('main button', 'Run');
+        await found('.waiting button', 'Cancel');
+        restart();
+        await press('.waiting button', 'Cancel');
+        await found('[data-testid=verdict], [role=alert]', 'Cancelled');`;
+      return [
+        {
+          title: `Feel: ${describe({ rows })}`,
+          entrants: { 'Tieout, a page of a sorted grid': ours(files, sorted), 'Tieout, cancel': ours(files, cancel) },
+        },
+      ];
+    },
+
+    /** For --rows 40e6, and so run only when asked for. */
+    ...(rows > 1e7 && {
+      size() {
+        const [files, repeats] = [missingInputs({ rows }), repeatInputs({ rows: rows / 2 })];
+        const download = (button) => async (page, result) => {
+          const since = performance.now();
+          const [file] = await Promise.all([
+            page.waitForEvent('download', { timeout: 900_000 }),
+            page.getByRole('button', { name: button, exact: true }).click(),
+          ]);
+          const bytes = statSync(await file.path()).size;
+          return {
+            ...result,
+            answer: `${result.answer} rows, ${bytes} bytes downloaded`,
+            seconds: result.seconds + (performance.now() - since) / 1000,
+          };
+        };
+        const keys = KEYS.composite.fields;
+        const limited = ourCommand(
+          ['check-missing-keys', ...files, ...keys.flatMap((key) => ['--match', key]), '--memory-limit', '1GB'],
+          'missingRows',
+        );
+        return [
+          {
+            title: `Check Missing Keys and its report: ${describe({ rows })}`,
+            entrants: {
+              Tieout: ours(files, CLICKS.missing(), download('Download report')),
+              'Tieout CLI, 1 GB limit': limited,
+            },
+          },
+          {
+            title: `Delete Multiple Keys and its result: ${describe({ rows: rows / 2 })}`,
+            entrants: { Tieout: ours(repeats, CLICKS.repeats(keys), download('Download result')) },
+          },
+        ];
+      },
+    }),
 
     ...(process.env.TIEOUT_POSTGRES && { databases: () => databaseContests(rows) }),
 

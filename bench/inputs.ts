@@ -129,3 +129,28 @@ export function referenceInputs(rows) {
     ),
   ];
 }
+
+/** A list of suppliers' names, and a ledger in which 1% of the rows damage theirs or have one of their own. */
+export function faultyInputs(rows) {
+  const nameOf = (n) => {
+    const random = seeded(n + 1);
+    const syllable = () => 'bcdfghklmnprstvz'[Math.floor(random() * 16)] + 'aeiou'[Math.floor(random() * 5)];
+    const word = () => (syllable() + syllable() + syllable()).replace(/./, (first) => first.toUpperCase());
+    return `${word()} ${word()} ${['Ltd', 'GmbH', 'S.A.'][n % 3]}`;
+  };
+  const faults = [
+    (name) => `${name} `,
+    (name) => name.toUpperCase(),
+    (name) => name.slice(0, 3) + name.slice(4),
+    (_, n) => nameOf(rows + n),
+  ];
+  return [
+    generated(
+      `ledger-names-${rows}.csv`,
+      'Supplier,Amount',
+      rows,
+      (n) => `${n % 100 ? nameOf(n >> 1) : faults[(n / 100) % 4](nameOf(n), n)},${n % 997}.50`,
+    ),
+    generated(`chart-names-${rows}.csv`, 'Supplier,Town', rows, (n) => `${nameOf(n)},${WORDS[n % 8]}`),
+  ];
+}

@@ -26,6 +26,49 @@ test('Check Missing Keys agrees with nested loops', () =>
     { seed: SEED, numRuns: 100 },
   ));
 
+const FOLDS = {
+  spaces: (text) => text.trim() || null,
+  accents: (text) => text.normalize('NFD').replace(/\p{M}/gu, ''),
+  case: (text) => text.toLowerCase(),
+  'leading-zeros': (text) => text.replace(/^0+(?=[\p{L}\p{N}])/u, ''),
+};
+
+test('under any options, no repeat is passed over', () => {
+  const piece = fc.constantFrom(
+    '0',
+    '1',
+    '.',
+    '.10',
+    'a',
+    'A',
+    'é',
+    'E\u0301',
+    '\u212a',
+    'K',
+    ' ',
+    '\t',
+    '\u00a0',
+    '"',
+    '-',
+  );
+  const cells = fc.array(
+    fc.array(piece, { minLength: 1, maxLength: 3 }).map((pieces) => pieces.join('')),
+    { minLength: 2, maxLength: 40 },
+  );
+  return fc.assert(
+    fc.asyncProperty(cells, fc.subarray(Object.keys(FOLDS)), fc.boolean(), async (keys, ignore, titled) => {
+      const file = (titled ? 'Title\n\n' : '') + csv([['k', 'n'], ...keys.map((key, n) => [key, `row ${n}`])]);
+      const reading = { headerLine: titled ? 3 : 1, ...options.reading, types: [{ field: 'k', as: 'text' }] };
+      const { counts, text } = await dedupe(file, [{ field: 'k', ignore }], 'n', {}, { reading });
+      const folded = keys.flatMap(
+        (key) => ignore.reduce((left, option) => left && FOLDS[option](left), key.normalize()) ?? [],
+      );
+      expect(counts.deletedRows, text).toBe(folded.length - new Set(folded).size);
+    }),
+    { seed: SEED, numRuns: 150 },
+  );
+});
+
 test('Delete Multiple Keys agrees with sorting each key’s rows', () =>
   fc.assert(
     fc.asyncProperty(

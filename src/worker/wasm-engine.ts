@@ -1,7 +1,7 @@
-import { AsyncDuckDB, type AsyncDuckDBConnection, DuckDBDataProtocol, VoidLogger } from '@duckdb/duckdb-wasm';
+import type { AsyncDuckDB, AsyncDuckDBConnection } from '@duckdb/duckdb-wasm';
 import workerUrl from '@duckdb/duckdb-wasm/dist/duckdb-browser-eh.worker.js?url';
 import wasmUrl from '@duckdb/duckdb-wasm/dist/duckdb-eh.wasm?url';
-import type { RecordBatch } from 'apache-arrow';
+import type { RecordBatch, Vector } from 'apache-arrow';
 import { confine, ENGINE_SETTINGS, type Engine, EngineError, joinIntegers, type Value } from '../core/engine';
 import type { Job } from '../core/job';
 import { errorText } from '../core/problem';
@@ -14,9 +14,13 @@ const MEMORY_LIMIT = '1700MB';
 /** A join on conditions alone can go for minutes without looking for a cancel. Its engine is then replaced. */
 const STOP_MS = 1500;
 
+/** Files can be read and shown before any of this has loaded. */
+const library = import('@duckdb/duckdb-wasm');
+
 async function start(): Promise<{ database: AsyncDuckDB; connection: AsyncDuckDBConnection }> {
+  const duckDb = await library;
   const worker = new Worker(workerUrl);
-  const database = new AsyncDuckDB(new VoidLogger(), worker);
+  const database = new duckDb.AsyncDuckDB(new duckDb.VoidLogger(), worker);
   // The library never settles its promise when the worker itself fails.
   const failed = new Promise<never>((_, reject) =>
     worker.addEventListener('error', () => reject(new Error('The engine could not be started.'))),
@@ -26,6 +30,20 @@ async function start(): Promise<{ database: AsyncDuckDB; connection: AsyncDuckDB
   for (const sql of [...ENGINE_SETTINGS, `SET memory_limit = '${MEMORY_LIMIT}'`, ...confine([literal(FOLDER)])])
     await connection.query(sql);
   return { database, connection };
+}
+
+/** Arrow decodes strings one by one. Where they are all ASCII, decoding them together is five times faster. */
+function valuesOf(vector: Vector): (Value | bigint)[] {
+  const [data] = vector.data;
+  const bytes =
+    String(vector.type) === 'Utf8' && data?.offset === 0
+      ? (data.values as Uint8Array).subarray(0, data.valueOffsets[data.length])
+      : undefined;
+  const text = bytes && new TextDecoder('utf-8', { ignoreBOM: true }).decode(bytes);
+  if (!data || text === undefined || text.length !== bytes?.length) return [...vector];
+  return Array.from({ length: data.length }, (_, at) =>
+    data.getValid(at) ? text.slice(data.valueOffsets[at], data.valueOffsets[at + 1]) : null,
+  );
 }
 
 /** DuckDB-WASM in a worker of its own, started at once so that it is ready by the first drop. */
@@ -39,9 +57,9 @@ export class WasmEngine implements Engine {
 
   async *batches(sql: string, job: Job): AsyncGenerator<Value[][]> {
     for await (const batch of this.execute(sql, job)) {
-      const columns = batch.schema.fields.map((_, at) => [...(batch.getChildAt(at) ?? [])]);
+      const columns = batch.schema.fields.map((_, at) => valuesOf(batch.getChildAt(at) as Vector));
       yield Array.from({ length: batch.numRows }, (_, row) =>
-        columns.map((column) => (typeof column[row] === 'bigint' ? Number(column[row]) : column[row])),
+        columns.map((column) => (typeof column[row] === 'bigint' ? Number(column[row]) : (column[row] as Value))),
       );
     }
   }
@@ -58,7 +76,12 @@ export class WasmEngine implements Engine {
   async withFile<T>(file: FileId, work: (path: string) => Promise<T>): Promise<T> {
     const { database } = await this.started;
     const path = FOLDER + file;
-    await database.registerFileHandle(path, await this.blobOf(file), DuckDBDataProtocol.BROWSER_FILEREADER, true);
+    await database.registerFileHandle(
+      path,
+      await this.blobOf(file),
+      (await library).DuckDBDataProtocol.BROWSER_FILEREADER,
+      true,
+    );
     return work(path).finally(() => void database.dropFile(path).catch(() => {}));
   }
 

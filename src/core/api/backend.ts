@@ -26,6 +26,9 @@ const queued = {
   ...referenceCalls,
   ...testCalls,
 
+  /** Returns once everything asked before it is done and saved. */
+  settle: async (_: Workspace, __: object) => {},
+
   exportWorkspace: (workspace: Workspace, _: object, job: Job) =>
     workspace.store.exclusive(async () => {
       const file = await (await import('../workspace/archive')).writeArchive(

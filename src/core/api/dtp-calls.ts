@@ -63,12 +63,10 @@ export const dtpCalls = {
   },
 
   /** Checks that these datasets seem to call for, the likeliest first. */
-  suggestChecks: async (
-    workspace: Workspace,
-    { datasets, target }: { datasets: string[]; target?: string },
-    job: Job,
-  ) =>
-    suggestChecks(workspace.services, await Promise.all(datasets.map((name) => named(workspace, name))), target, job),
+  async suggestChecks(workspace: Workspace, { datasets, target }: { datasets: string[]; target?: string }, job: Job) {
+    const tables = await Promise.all(datasets.map((name) => named(workspace, name)));
+    return workspace.remembered([tables, target], () => suggestChecks(workspace.services, tables, target, job));
+  },
 
   suggestMatch: async (workspace: Workspace, { target, source }: { target: string; source: string }, job: Job) =>
     suggestMatch(workspace.services, await named(workspace, target), await named(workspace, source), job),

@@ -2,6 +2,7 @@ import type { Job } from '../job';
 import { type ReportFormat, writeReport } from '../reports/download';
 import { jsonSummary } from '../reports/json';
 import { buildReport } from '../reports/report';
+import type { Anomalies } from '../runs/anomalies';
 import { requireRun } from '../workspace/manifest';
 import type { AuditId, Workspace } from '../workspace/workspace';
 import { offer } from './dataset-calls';
@@ -13,11 +14,17 @@ interface Wanted {
   causes?: boolean;
 }
 
-export async function reportOf(workspace: Workspace, { audit: id, causes = true }: Wanted, job: Job) {
+export async function reportOf(
+  workspace: Workspace,
+  { audit: id, causes = true, format }: Wanted & { format?: ReportFormat },
+  job: Job,
+) {
   const audit = await workspace.audit(id);
   const signed = typeof id === 'number' ? requireRun(await workspace.manifest(), id).signed : undefined;
+  // A CSV report has no place for near duplicates.
+  const isExplained = (found: Anomalies) => causes && (format !== 'csv' || !!found.matching);
   return buildReport(workspace.store, audit, signed, async (found) =>
-    causes ? workspace.explain(audit, found, job) : undefined,
+    isExplained(found) ? workspace.explain(audit, found, job) : undefined,
   );
 }
 
@@ -32,8 +39,8 @@ export const reportCalls = {
   summary: async (workspace: Workspace, wanted: Wanted, job: Job) =>
     jsonSummary(await reportOf(workspace, wanted, job)),
 
-  report: async (workspace: Workspace, { format, ...wanted }: Wanted & { format: ReportFormat }, job: Job) =>
-    offer(workspace, await writeReport(workspace.store, await reportOf(workspace, wanted, job), format, job)),
+  report: async (workspace: Workspace, wanted: Wanted & { format: ReportFormat }, job: Job) =>
+    offer(workspace, await writeReport(workspace.store, await reportOf(workspace, wanted, job), wanted.format, job)),
 
   async splitReport(workspace: Workspace, { field, ...wanted }: Wanted & { field: string }, job: Job) {
     const { writeSplitReport } = await import('../reports/split');

@@ -17,6 +17,7 @@ export const damageOf = (trace: string): Difference => (trace.startsWith('?') ? 
 /** The traces of a text that looks damaged. */
 export function tracesOfDamaged(text: string): string[] {
   if (/[?\ufffd]/.test(text)) return /[A-Za-z].*[A-Za-z]/.test(text) ? [`?${text.replaceAll('\ufffd', '?')}`] : [];
+  if (!/\d/.test(text)) return [];
   if (SCIENTIFIC.test(text)) {
     // Zeros at the end may have been dropped, unless one is still there.
     const digits = text.replace(/[.,]|E.*/g, '');

@@ -48,13 +48,15 @@ const FOLDS = {
 };
 const withoutPunctuation = (text: string) => text.replace(/[\p{P}`´]|(?<=\S) (?=\S)/gu, '');
 
+export const isAscii = (text: string): boolean => !/[^ -~]/.test(text);
+
 /** Small letters with no accents, damage or stray spaces. */
 export const plainText = (text: string): string =>
-  /^[ -~]*$/.test(text) ? text.toLowerCase() : FOLDS.case(FOLDS.accents(FOLDS.spaces(repairEncoding(text))));
+  isAscii(text) ? text.toLowerCase() : FOLDS.case(FOLDS.accents(FOLDS.spaces(repairEncoding(text))));
 
 /** What is left of a text without all that a rule forgives. Texts that differ only in such ways share it. */
 export function skeleton(text: string): string {
-  if (/^[A-Za-z1-9][A-Za-z\d]*$/.test(text)) return text.toLowerCase();
+  if (/^[A-Za-z1-9][\w .,'-]*$/.test(text)) return text.toLowerCase().replace(/[ .,'_-]/g, '');
   return FOLDS['leading-zeros'](withoutPunctuation(plainText(text)).replaceAll(' ', ''));
 }
 

@@ -1,6 +1,6 @@
 import type { Value } from '../engine';
 import type { ComparedPair } from '../matching/matching-fields';
-import type { Sides } from './differences';
+import { isAscii, type Sides } from './differences';
 import { settledFormat } from './spelled-values';
 
 export const sidesOf = ({ operands: [a, b], as, ignored }: ComparedPair): Sides => ({
@@ -10,7 +10,7 @@ export const sidesOf = ({ operands: [a, b], as, ignored }: ComparedPair): Sides 
 });
 
 export const normalised = (text: Value | undefined): string =>
-  /^[ -~]*$/.test(text as string) ? (text as string) : (text as string).normalize();
+  isAscii(text as string) ? (text as string) : (text as string).normalize();
 
 /**
  * The columns to select for one side of a key: each part's text, and what the comparison makes of it where that is

@@ -11,7 +11,7 @@ export interface Relation {
 }
 
 const NONE: Relation[] = [];
-const REMEMBERED = 200_000;
+const REMEMBERED = 100_000;
 
 function file(index: Map<string, number[]>, tokens: string[], id: number): void {
   for (const token of tokens) {
@@ -31,6 +31,7 @@ export class PartIndex {
   private readonly whole = new Map<string, number[]>();
   private readonly typos = new TypoIndex();
   private readonly related = new Map<string, Relation[]>();
+  private recalled = 0;
   /** Missing texts that some source row has in this part. */
   readonly present = new Set<number>();
 
@@ -42,7 +43,7 @@ export class PartIndex {
     if (known !== undefined) return known;
     const [id, bare] = [this.texts.push(text) - 1, skeleton(text)];
     this.ids.set(text, id);
-    file(this.byKey, [`=${key}`], id);
+    file(this.byKey, [key], id);
     file(this.bySpelling, this.spellings(text, bare, 0), id);
     file(this.damaged, tracesOfDamaged(text), id);
     file(this.whole, tracesOfWhole(text), id);
@@ -51,7 +52,10 @@ export class PartIndex {
   }
 
   relate(text: string, key: string): Relation[] {
+    // A part whose texts do not repeat gains nothing by being remembered.
+    if (this.related.size === REMEMBERED && this.recalled < REMEMBERED / 10) return this.search(text, key);
     const known = this.related.get(text);
+    this.recalled += Number(!!known);
     if (known) return known;
     const found = this.search(text, key);
     if (this.related.size < REMEMBERED) this.related.set(text, found);
@@ -75,7 +79,7 @@ export class PartIndex {
         if (!found.get(id)?.differences) found.set(id, { id, differences: differences(id) });
       }
     };
-    note(this.byKey.get(`=${key}`), (id) => {
+    note(this.byKey.get(key), (id) => {
       this.present.add(id);
       return [];
     });

@@ -1,5 +1,5 @@
 import { MONTHS } from '../fields/dates';
-import { plainText } from './differences';
+import { isAscii, plainText } from './differences';
 
 const LEAST_LETTERS = 5;
 const MOST_CHARACTERS = 120;
@@ -8,25 +8,29 @@ const FILTER_BITS = 24;
 /** The highest chance of a neighbour by coincidence at which a neighbour is still called a typo. */
 const COINCIDENCE = 0.02;
 
-const wordsOf = (text: string): string[] => plainText(text).match(/[\p{L}\p{N}]+/gu) ?? [];
+const wordsOf = (text: string): string[] =>
+  (isAscii(text) ? text.toLowerCase().match(/[a-z\d]+/g) : plainText(text).match(/[\p{L}\p{N}]+/gu)) ?? [];
 const lettersIn = (text: string) => text.replace(/\P{L}/gu, '').length;
 const isMonth = (word: string) => MONTHS.some((month) => month.toLowerCase().startsWith(word));
 const slot = (hash: number) => Math.imul(hash, 0x9e3779b1) >>> (32 - FILTER_BITS);
 
-/** Visits the hash of a text, and of the text less each one character that is not a digit. */
-function eachShortening(text: string, visit: (hash: number) => void): void {
+const POWERS = new Int32Array(MOST_CHARACTERS + 1).fill(1);
+for (let at = 1; at < POWERS.length; at++) POWERS[at] = Math.imul(POWERS[at - 1] as number, BASE);
+const shortenings = new Int32Array(MOST_CHARACTERS + 2);
+
+/** Fills `shortenings` with the hash of a text, and of the text less each one character that is not a digit. Returns how many. */
+function shorten(text: string): number {
   let whole = 0;
   for (let at = 0; at < text.length; at++) whole = (Math.imul(whole, BASE) + text.charCodeAt(at)) | 0;
-  visit(whole);
-  let [prefix, power] = [0, 1];
-  const powers = new Array<number>(text.length);
-  for (let at = text.length - 1; at >= 0; at--, power = Math.imul(power, BASE)) powers[at] = power;
-  for (let at = 0; at < text.length; at++) {
+  let size = 0;
+  shortenings[size++] = whole;
+  for (let at = 0, prefix = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
     const next = (Math.imul(prefix, BASE) + code) | 0;
-    if (code > 57) visit((whole + Math.imul(prefix - next, powers[at] as number)) | 0);
+    if (code > 57) shortenings[size++] = whole + Math.imul(prefix - next, POWERS[text.length - 1 - at] as number);
     prefix = next;
   }
+  return size;
 }
 
 /** Whether one letter added, dropped or replaced, or two swapped, turns one text into the other. */
@@ -53,13 +57,13 @@ export class TypoIndex {
     if (words.join('').length < LEAST_LETTERS - 1 || skeleton.length > MOST_CHARACTERS) return;
     this.skeletons.set(id, skeleton);
     for (const word of words) this.inSource.set(word, false);
-    eachShortening(skeleton, (hash) => {
+    for (const hash of shortenings.subarray(0, shorten(skeleton))) {
       const at = slot(hash);
       this.filter[at >> 3] = (this.filter[at >> 3] as number) | (1 << (at & 7));
       const ids = this.byHash.get(hash);
       if (ids) ids.push(id);
       else this.byHash.set(hash, [id]);
-    });
+    }
   }
 
   /** Call once for each source text. */
@@ -68,11 +72,11 @@ export class TypoIndex {
     this.sourceLengths[skeleton.length] = (this.sourceLengths[skeleton.length] as number) + 1;
     for (const word of wordsOf(text)) if (this.inSource.has(word)) this.inSource.set(word, true);
     const found: number[] = [];
-    eachShortening(skeleton, (hash) => {
-      const at = slot(hash);
-      if (!((this.filter[at >> 3] as number) & (1 << (at & 7)))) return;
-      for (const id of this.byHash.get(hash) ?? []) if (!found.includes(id)) found.push(id);
-    });
+    for (let n = shorten(skeleton) - 1; n >= 0; n--) {
+      const at = slot(shortenings[n] as number);
+      if (!((this.filter[at >> 3] as number) & (1 << (at & 7)))) continue;
+      for (const id of this.byHash.get(shortenings[n] as number) ?? []) if (!found.includes(id)) found.push(id);
+    }
     return found;
   }
 

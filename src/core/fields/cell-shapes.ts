@@ -32,7 +32,7 @@ export class CellShapes {
 
   constructor(private readonly body: Body) {}
 
-  take({ bytes, rows, bounds, width }: Spans, column: number): void {
+  take({ bytes, rows, counts: weights, bounds, width }: Spans, column: number): void {
     const { cells, slots, counts } = this;
     if (!cells) return;
     for (let place = 0, bound = column * 2; place < rows.length; place++, bound += width * 2) {
@@ -73,7 +73,8 @@ export class CellShapes {
         const position = cells.push([rows[place] as number, spanText(this.body, bytes, start, end), 0]);
         slots.set([high, low, position, (slots[slot + 3] as number) + 1], slot);
       }
-      counts[slots[slot + 2] as number] = (counts[slots[slot + 2] as number] as number) + 1;
+      counts[slots[slot + 2] as number] =
+        (counts[slots[slot + 2] as number] as number) + (weights ? (weights[place] as number) : 1);
     }
     for (const [at, cell] of cells.entries()) cell[2] = counts[at + 1] as number;
   }

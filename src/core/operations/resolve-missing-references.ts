@@ -77,7 +77,7 @@ export const resolveMissingReferences = defineOperation({
   reads: ({ target, references }) => {
     const uses = references.map((settings) => referenceReads(target, settings));
     return {
-      target: { dataset: target, fields: uses.flatMap((use) => use.target.fields ?? []) },
+      target: { dataset: target, fields: uses.flatMap((use) => use.target.fields ?? []), rows: 'later' },
       ...Object.fromEntries(uses.map((use, at) => [at, use.source])),
     };
   },

@@ -87,12 +87,5 @@ LEFT JOIN ${other.from()} ON ${allOf(keys.map((key, at) => `${key} = ${otherKeys
 WHERE ${where}`);
   const byRow = new Int32Array(side.table.bodies[0].rowCount).fill(NOT_LOOKED_AT);
   for (let at = 0; at < rows.length; at++) byRow[rows[at] as number] = partners[at] as number;
-  return byRow;
-}
-
-/** Row numbers whose entry passes. */
-export function rowsWhere(entries: Int32Array, passes: (entry: number) => boolean): Int32Array {
-  const rows: number[] = [];
-  for (let row = 0; row < entries.length; row++) if (passes(entries[row] as number)) rows.push(row);
-  return Int32Array.from(rows);
+  return side.spread(byRow);
 }

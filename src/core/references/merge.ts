@@ -5,7 +5,7 @@ import { Refusal } from '../problem';
 import type { Step } from '../runs/step';
 import { mover, receivingReading } from '../tables/moving';
 import { rewriteTable, type Written } from '../tables/rewrite';
-import { type Row, readRows, streamRows } from '../tables/rows';
+import { type Row, readRows, rowsWhere, streamRows } from '../tables/rows';
 import type { NewField } from '../tables/stack';
 import { type Cell, findField, only, type Table, userFields } from '../tables/table';
 import { count, list, plural, quoted } from '../words';
@@ -17,7 +17,6 @@ import {
   findPartners,
   inheritOptions,
   NO_PARTNER,
-  rowsWhere,
 } from './business-key';
 import { PLACEHOLDER, RETIRED, systemColumns } from './records';
 import { keysForNewRecords } from './surrogate-keys';

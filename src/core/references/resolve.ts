@@ -6,7 +6,7 @@ import type { Step } from '../runs/step';
 import { allOf } from '../sql/quoting';
 import { mover, receivingReading } from '../tables/moving';
 import { rewriteTable, type Written } from '../tables/rewrite';
-import { readRows } from '../tables/rows';
+import { readRows, rowsWhere } from '../tables/rows';
 import { type Cell, only, requireField } from '../tables/table';
 import {
   checkSameKey,
@@ -16,7 +16,6 @@ import {
   findPartners,
   inheritOptions,
   NO_PARTNER,
-  rowsWhere,
 } from './business-key';
 import { NO_RUN, PLACEHOLDER, RETIRED, systemColumns } from './records';
 import { surrogateKeys } from './surrogate-keys';
@@ -35,7 +34,7 @@ export const referenceReads = (
   target: string,
   { source, match, surrogateKey }: Reference,
 ): Record<'target' | 'source', Use> => ({
-  target: { dataset: target, fields: match.map((pair) => pair.target).filter(Boolean) },
+  target: { dataset: target, fields: match.map((pair) => pair.target).filter(Boolean), rows: 'distinct' },
   source: { dataset: source, fields: [...match.map((pair) => pair.source), surrogateKey ?? ''].filter(Boolean) },
 });
 
@@ -74,7 +73,7 @@ function matchFacts(step: Step, settings: Reference) {
       // A placeholder's other fields are unknown, not empty, so it is no fact.
       const isFact = `${target.mark()} IS DISTINCT FROM '${PLACEHOLDER}'`;
       const partners = await findPartners(scope, target, keys, source, sourceKeys, isFact);
-      const [unmatched = [], leads = []] = partners.includes(NO_PARTNER)
+      const [unmatched = new Int32Array(), leads = new Int32Array()] = partners.includes(NO_PARTNER)
         ? await scope.integers(`SELECT ${target.row}, min(${target.row}) OVER (PARTITION BY ${keys.join(', ')})
 FROM ${target.from()}
 ANTI JOIN ${source.from()} ON ${allOf(pairs.map((pair) => `${pair.target} = ${pair.source}`))}
@@ -88,7 +87,14 @@ WHERE ${allOf([isFact, ...keys.map((key) => `${key} IS NOT NULL`)])}`)
           byValue ? receivingReading([{ side: source, field: source.field(pair.source) }, from]) : undefined,
         );
       });
-      return { pairs, match, sourceFields, partners, unmatched, leads, movers };
+      return {
+        pairs,
+        match,
+        sourceFields,
+        partners,
+        ...target.withEquals({ rows: unmatched, leads, labels: leads }),
+        movers,
+      };
     },
     ({ partners, movers }) => [partners, movers.map(({ change }) => change)],
   );
@@ -104,7 +110,7 @@ export async function resolveReference(
   const { files, job, datasets } = step;
   await step.load(referenceReads(target, settings));
   job.report({ label: `Looking up ${settings.source}` });
-  const { pairs, match, sourceFields, partners, unmatched, leads, movers } = await matchFacts(step, settings);
+  const { pairs, match, sourceFields, partners, rows: unmatched, leads, movers } = await matchFacts(step, settings);
   const businessKey = rememberComparisons(match, pairs).map(({ ignore, compare }, at) => ({
     field: sourceFields[at]?.name as string,
     ignore,

@@ -2,6 +2,7 @@ import { isMixed, type Profile, textSql, type ValueReading, valueSql } from '../
 import type { Operand } from '../matching/keys';
 import { type FormulaSide, valueColumn } from '../sql/formula';
 import { ROW, textColumn, WEIGHT } from '../tables/loader';
+import { rowsWhere } from '../tables/rows';
 import { type Field, fieldNames, markField, requireField, type Table } from '../tables/table';
 import type { RowList } from './anomalies';
 import type { Assumptions } from './assumptions';
@@ -49,21 +50,25 @@ export class Side implements FormulaSide {
     return `coalesce(sum(${this.alias}.${WEIGHT})${condition ? ` FILTER (${condition})` : ''}, 0)::DOUBLE`;
   }
 
+  /** Gives each row the entry of the row that stands for it, which is the first of its equals. */
+  spread(byRow: Int32Array): Int32Array {
+    const { positions = new Int32Array() } = this.loaded;
+    const entries: number[] = [];
+    for (let row = 0; row < positions.length; row++) {
+      if (positions[row] === entries.length) entries.push(byRow[row] as number);
+      else byRow[row] = entries[positions[row] as number] as number;
+    }
+    return byRow;
+  }
+
   /** The list with every row that its rows stand for. */
   withEquals(list: RowList): RowList {
-    const { positions } = this.loaded;
-    if (!positions || list.rows.length === 0) return list;
-    const places = new Int32Array(list.rows.reduce((most, row) => Math.max(most, positions[row] as number), 0) + 1);
-    for (const [at, row] of list.rows.entries()) places[positions[row] as number] = at + 1;
-    const isListed = (row: number) =>
-      (positions[row] as number) < places.length && places[positions[row] as number] !== 0;
-    let size = 0;
-    for (let row = 0; row < positions.length; row++) if (isListed(row)) size++;
-    const rows = new Int32Array(size);
-    for (let row = 0, at = 0; at < size; row++) if (isListed(row)) rows[at++] = row;
-    const spread = (column: Int32Array) =>
-      rows.map((row) => column[(places[positions[row] as number] as number) - 1] as number);
-    return { rows, leads: spread(list.leads), labels: spread(list.labels) };
+    if (!this.loaded.positions || list.rows.length === 0) return list;
+    const places = new Int32Array(this.loaded.positions.length);
+    for (const [at, row] of list.rows.entries()) places[row] = at + 1;
+    const rows = rowsWhere(this.spread(places), (place) => place !== 0);
+    const column = (own: Int32Array) => rows.map((row) => own[(places[row] as number) - 1] as number);
+    return { rows, leads: column(list.leads), labels: column(list.labels) };
   }
 
   get formulaFields(): Field[] {

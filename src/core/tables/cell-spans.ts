@@ -13,6 +13,8 @@ export interface Spans {
   bytes: Uint8Array;
   /** Each row's number. */
   rows: Int32Array;
+  /** How many rows each stands for, if not one. */
+  counts?: Int32Array;
   width: number;
   /** A start and an end for each column, row after row. */
   bounds: Int32Array;
@@ -72,7 +74,7 @@ export async function scanCells(
   body: Body,
   { columns, rows }: { columns: number[]; rows?: Int32Array },
   job: Job,
-  visit: (spans: Spans) => void,
+  visit: (spans: Spans) => void | Promise<void>,
 ): Promise<void> {
   const file = await files.open(body.file);
   const offsets = new Float64Array(aligned(await readWhole(files, body.index)));
@@ -111,7 +113,7 @@ export async function scanCells(
         'file',
         'The file no longer has the rows that were counted in it, so there is no verdict. Load it again.',
       );
-    visit(spans);
+    await visit(spans);
   }
 }
 

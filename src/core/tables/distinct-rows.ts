@@ -1,6 +1,9 @@
 import type { Spans } from './cell-spans';
 import { Extract } from './extract';
 
+const AHEAD = 128;
+const CACHED_ROWS = 10_000;
+
 /** Gathers one row for each distinct tuple of cells. Kept rows and deleted ones never share one. */
 export class DistinctRows {
   readonly extract = new Extract();
@@ -8,6 +11,7 @@ export class DistinctRows {
   readonly positions: Int32Array;
   /** Open addressing: a hash, then a position plus one. */
   private slots = new Int32Array(1 << 12);
+  private readonly guesses = new Int32Array(AHEAD);
   private hashes = new Int32Array();
 
   constructor(
@@ -24,11 +28,11 @@ export class DistinctRows {
     const { slots } = this;
     const hashes = this.hash(spans);
     const mask = slots.length - 2;
-    // Guesses are looked up apart from their checks, so that the processor waits for many at once.
-    for (let place = 0; place < rows.length; place++)
-      positions[rows[place] as number] = slots[((hashes[place] as number) & mask) + 1] as number;
     for (let place = 0; place < rows.length; place++) {
-      const [hash, row] = [hashes[place] as number, rows[place] as number];
+      if (place % AHEAD === 0 && extract.size > CACHED_ROWS)
+        this.fetchAhead(place, Math.min(rows.length, place + AHEAD));
+      const hash = hashes[place] as number;
+      const row = rows[place] as number;
       for (let slot = hash & mask; ; slot = (slot + 2) & mask) {
         const position = (slots[slot + 1] as number) - 1;
         if (position < 0) {
@@ -44,6 +48,18 @@ export class DistinctRows {
         break;
       }
     }
+  }
+
+  /** Touches what the next rows will need in loops of their own, so that the processor waits for all of it at once. */
+  private fetchAhead(from: number, to: number): void {
+    const { slots, hashes, guesses } = this;
+    const mask = slots.length - 2;
+    for (let place = from; place < to; place++) {
+      const slot = (hashes[place] as number) & mask;
+      const likely = slots[slot] === hashes[place] ? slot : (slot + 2) & mask;
+      guesses[place - from] = Math.max(0, (slots[likely + 1] as number) - 1);
+    }
+    this.extract.touch(guesses);
   }
 
   private isKept(row: number): boolean {

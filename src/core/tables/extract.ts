@@ -3,6 +3,7 @@ import type { Spans } from './cell-spans';
 import type { Body } from './table';
 
 const [LF, QUOTE] = [10, 34];
+const SPAN_ROWS = 50_000;
 const PIECE_BYTES = 4 << 20;
 
 function grown<T extends Int32Array | Uint8Array>(items: T, least: number): T {
@@ -29,7 +30,8 @@ export class Extract {
 
   /** Adds the row at `place` of the spans, and returns its position here. */
   add({ bytes, rows, bounds, width }: Spans, place: number): number {
-    const [first, last] = [place * width * 2, (place + 1) * width * 2];
+    const first = place * width * 2;
+    const last = first + width * 2;
     let end = this.starts[this.size] as number;
     const room = end + (bounds[last - 1] as number) - (bounds[first] as number) + width;
     if (room > this.bytes.length) this.bytes = grown(this.bytes, room);
@@ -47,6 +49,29 @@ export class Extract {
     this.counts[this.size] = 1;
     this.starts[++this.size] = end;
     return this.size - 1;
+  }
+
+  /** Brings rows into the processor's cache. `positions` is overwritten. */
+  touch(positions: Int32Array): void {
+    const { starts, counts, bytes } = this;
+    for (let at = 0; at < positions.length; at++)
+      positions[at] = (starts[positions[at] as number] as number) + ((counts[positions[at] as number] as number) >> 31);
+    for (let at = 0; at < positions.length; at++) positions[at] = bytes[positions[at] as number] as number;
+  }
+
+  /** Its rows, as they would be found in a body. */
+  *spans(width: number): Generator<Spans> {
+    const { bytes, starts } = this;
+    for (let from = 0; from < this.size; from += SPAN_ROWS) {
+      const to = Math.min(this.size, from + SPAN_ROWS);
+      const bounds = new Int32Array((to - from) * width * 2);
+      for (let at = starts[from] as number, bound = 0; bound < bounds.length; at++) {
+        bounds[bound++] = at;
+        while (bytes[at] !== LF) at++;
+        bounds[bound++] = at;
+      }
+      yield { bytes, rows: this.rows.subarray(from, to), counts: this.counts.subarray(from, to), width, bounds };
+    }
   }
 
   holds(position: number, { bytes, bounds, width }: Spans, place: number): boolean {

@@ -2,12 +2,13 @@ import { CellShapes } from '../fields/cell-shapes';
 import { type Job, unlessCancelled } from '../job';
 import { KeyHashes } from '../matching/key-hashes';
 import { type Files, readWhole } from '../store';
-import { scanCells } from './cell-spans';
+import { type Spans, scanCells } from './cell-spans';
 import { DistinctRows } from './distinct-rows';
 import { bodyOf, type Field, type Table } from './table';
 
 /** How long a pass that nobody waits for goes on, in case the next preview or the run wants it. */
 const GRACE_MS = 1000;
+const IDLE_MS = 50;
 /** What is held of rows, beyond the latest pass. */
 const HELD_BYTES = 400e6;
 
@@ -22,7 +23,7 @@ export interface Wanted {
   /** Fields to be typed. */
   shapes?: Field[];
   hashes?: Field[];
-  /** Fields of one body. */
+  /** Fields of one body. With these, `shapes` may name only them, and `hashes` none. */
   distinct?: Field[];
 }
 
@@ -67,16 +68,22 @@ export class Gatherer {
           : undefined;
       if (makers.length === 0 && !rows) continue;
       const columns = columnsOf([...makers.map(({ field }) => field), ...(rows ? distinct : [])]);
-      if (rows && columns.length > columnsOf(distinct).length)
-        throw new Error('Distinct rows need a pass of their own.');
       const [controller, waiting] = [new AbortController(), new Set<Job>()];
       const shared: Job = {
         signal: controller.signal,
         report: (progress) => waiting.forEach((each) => void each.report(progress)),
       };
-      const done = scanCells(this.files, body, { columns }, shared, (spans) => {
-        rows?.take(spans);
+      const take = (spans: Spans) => {
         for (const { field, value } of makers) value.take(spans, columns.indexOf(field.column));
+      };
+      const visit = async (spans: Spans) => {
+        // With nobody waiting, whatever the user asked for in its place goes first.
+        if (waiting.size === 0) await new Promise((resolve) => setTimeout(resolve, IDLE_MS));
+        if (rows) rows.take(spans);
+        else take(spans);
+      };
+      const done = scanCells(this.files, body, { columns }, shared, visit).then(() => {
+        for (const spans of rows?.extract.spans(columns.length) ?? []) take(spans);
       });
       const pass: Pass = { done, controller, waiting };
       done.then(

@@ -132,3 +132,10 @@ export async function withOnlyRows(files: Files, table: Table, rows: Int32Array)
   for (const row of rows) bits[row >> 3] = (bits[row >> 3] as number) | (128 >> (row & 7));
   return { ...table, kept: await writeWhole(files, bits), rowCount: rows.length };
 }
+
+/** Row numbers whose entry passes. */
+export function rowsWhere(entries: Int32Array, passes: (entry: number) => boolean): Int32Array {
+  const rows: number[] = [];
+  for (let row = 0; row < entries.length; row++) if (passes(entries[row] as number)) rows.push(row);
+  return Int32Array.from(rows);
+}

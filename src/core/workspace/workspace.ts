@@ -30,7 +30,7 @@ export class Workspace {
   private parsed?: { text: string | undefined; manifest: Manifest };
   private readonly uploads = new Set<FileId>();
   private readonly held = new Map<string, { value: unknown; files: FileId[] }>();
-  private readonly explanations = new Map<FileId, Explanation | undefined>();
+  private readonly hints = new Map<string, unknown>();
   private readonly reads = new Map<string, Awaited<ReturnType<typeof readFile>>>();
 
   constructor(
@@ -101,14 +101,18 @@ export class Workspace {
     return audit.parse(JSON.parse(new TextDecoder().decode(bytes)));
   }
 
-  /** Kept for the latest few findings, as screens and reports ask again and again. */
-  async explain(of: Audit, found: Anomalies, job: Job): Promise<Explanation | undefined> {
-    if (!this.explanations.has(found.list)) {
-      const { explain } = await import('../causes/explanation');
-      this.explanations.set(found.list, await explain(this.services, of, found, job));
-      if (this.explanations.size > HELD) this.explanations.delete(this.explanations.keys().next().value as string);
-    }
-    return this.explanations.get(found.list);
+  /** What `work` gives, kept for the latest few keys. For hints that depend on immutable files alone. */
+  async remembered<T>(key: unknown, work: () => Promise<T>): Promise<T> {
+    const text = JSON.stringify(key);
+    if (!this.hints.has(text)) this.hints.set(text, await work());
+    if (this.hints.size > HELD * 2) this.hints.delete(this.hints.keys().next().value as string);
+    return this.hints.get(text) as T;
+  }
+
+  explain(of: Audit, found: Anomalies, job: Job): Promise<Explanation | undefined> {
+    return this.remembered(found.list, async () =>
+      (await import('../causes/explanation')).explain(this.services, of, found, job),
+    );
   }
 
   /** Deletes the scratch files that nothing above needs. Call between jobs. */

@@ -1,6 +1,7 @@
 import { Button, Group, SimpleGrid, Text, Title, UnstyledButton } from '@mantine/core';
+import { useLocalStorage } from '@mantine/hooks';
 import { IconFileSpreadsheet, IconLock, IconPlus, IconUpload } from '@tabler/icons-react';
-import { lazy, Suspense, useState } from 'react';
+import { lazy, Suspense, useEffect, useState } from 'react';
 import type { ParameterValues } from '../../core/sql/parameters';
 import { useOverview, useWorkspace } from '../backend/client';
 import { useQuery } from '../backend/use-query';
@@ -59,6 +60,10 @@ function DropZone({ first }: { first: boolean }) {
 export function Home() {
   const { datasets, dtps } = useOverview();
   const ready = useWorkspace((state) => state.overview !== undefined);
+  // A first visit shows the drop zone before the worker has loaded. A later one waits, so that the page does not jump.
+  const [used, setUsed] = useLocalStorage({ key: 'tieout-used', defaultValue: false, getInitialValueInEffect: false });
+  const empty = datasets.length + dtps.length === 0;
+  useEffect(() => void (ready && setUsed(!empty)), [ready, empty, setUsed]);
   const { data: storage } = useQuery('storage', {});
   const [arriving, setArriving] = useState<{ id: string; files: File[]; parameters?: ParameterValues }>();
   const group = dtps.find(({ dtp }) => dtp.name === SECOND_MONTH.of);
@@ -90,8 +95,8 @@ export function Home() {
             <DtpTable onNewFiles={(id, files) => setArriving({ id, files })} />
           </Part>
         )}
-        {ready && <DropZone first={datasets.length + dtps.length === 0} />}
-        {ready && (
+        {(ready || !used) && <DropZone first={empty} />}
+        {(ready || !used) && (
           <Part title="Try an example">
             <SimpleGrid cols={2} spacing={10}>
               {EXAMPLES.map((example) => (

@@ -1,5 +1,14 @@
 import { Button } from '@mantine/core';
-import { Component, type ComponentType, lazy, type ReactNode, Suspense, useEffect, useState } from 'react';
+import {
+  Component,
+  type ComponentType,
+  lazy,
+  type ReactNode,
+  Suspense,
+  useDeferredValue,
+  useEffect,
+  useState,
+} from 'react';
 import { Route, Switch, useLocation } from 'wouter';
 import { useActions } from '../backend/act';
 import { useWorkspace } from '../backend/client';
@@ -53,14 +62,15 @@ class Boundary extends Component<{ children: ReactNode }, { failed: boolean }> {
 
 function Screens() {
   const ready = useWorkspace((state) => state.overview !== undefined);
-  const [location] = useLocation();
+  // Deferred, a screen is rendered in slices, and the page keeps answering meanwhile.
+  const location = useDeferredValue(useLocation()[0]);
   useEffect(() => {
     if (ready) for (const load of loaders) load().catch(() => {});
   }, [ready]);
   return (
     <Boundary key={location.split('/', location.startsWith('/tests') ? 2 : 3).join('/')}>
       <Suspense>
-        <Switch>
+        <Switch location={location}>
           <Route path="/" component={Home} />
           {!ready && <Route>{null}</Route>}
           <Route path="/datasets/:code" component={DatasetScreen} />

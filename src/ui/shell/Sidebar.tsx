@@ -11,15 +11,17 @@ import {
   IconTable,
   IconUnlink,
 } from '@tabler/icons-react';
-import type { ReactNode } from 'react';
+import { lazy, type ReactNode, Suspense } from 'react';
 import { Link, useLocation } from 'wouter';
 import { count } from '../../core/words';
-import { useOverview } from '../backend/client';
+import { useOverview, useWorkspace } from '../backend/client';
 import { addFiles } from '../home/arrivals';
 import { startEmptyDtp } from '../home/starting';
 import { paths } from '../paths';
 import { pickFiles } from '../shared/pick-files';
 import { StatusIcon } from '../shared/Status';
+
+const Update = lazy(() => import('./Update'));
 
 const LATEST_RUNS = 6;
 
@@ -87,6 +89,7 @@ function Section({
 
 export function Sidebar() {
   const { datasets, dtps, runs } = useOverview();
+  const ready = useWorkspace((state) => state.overview !== undefined);
   const dark = useComputedColorScheme() === 'dark';
   const { setColorScheme } = useMantineColorScheme();
   const icon = { size: 15, className: 'muted' };
@@ -134,6 +137,7 @@ export function Sidebar() {
         </Section>
         {runs.length > 0 && <Item href="/runs" icon={<IconHistory {...icon} />} label="All runs" />}
       </div>
+      <Suspense>{ready && 'serviceWorker' in navigator && <Update />}</Suspense>
       <Group gap={4} wrap="nowrap">
         <div style={{ flex: 1 }}>
           <Item href="/workspace" icon={<IconDatabase {...icon} />} label="Workspace" />

@@ -1,6 +1,7 @@
 import { Button, Group, NumberInput, Text } from '@mantine/core';
 import { IconDownload, IconUpload } from '@tabler/icons-react';
 import { useState } from 'react';
+import { version } from '../../../package.json';
 import type { Storage } from '../../core/store';
 import { bytesText, count, plural } from '../../core/words';
 import { act } from '../backend/act';
@@ -109,6 +110,9 @@ export default function WorkspaceScreen() {
             </Button>
           </Group>
         </Part>
+        <Text size="xs" c="dimmed">
+          Tieout {version}, under the MIT licence. <a href="third-party-notices.txt">Third-party notices</a>
+        </Text>
       </Body>
     </Screen>
   );

@@ -6,7 +6,7 @@ import { setDiagnostics } from '@codemirror/lint';
 import { EditorView, keymap, placeholder, tooltips } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
 import { Text } from '@mantine/core';
-import { useEffect, useEffectEvent, useRef } from 'react';
+import { useEffect, useEffectEvent, useRef, useState } from 'react';
 import { nameInFormula } from '../../../core/sql/formula';
 import { FUNCTIONS } from '../../../core/sql/vocabulary';
 import { useSurroundings } from './context';
@@ -56,10 +56,11 @@ const look = [
 export function SqlEditor({ label, example, value = '', onChange, sides }: Props) {
   const { fields, parameters, previewed } = useSurroundings();
   const parent = useRef<HTMLDivElement>(null);
-  const view = useRef<EditorView>(undefined);
+  const [editor, setEditor] = useState<EditorView>();
   const problem = previewed?.problem?.place?.formula === value ? previewed.problem : undefined;
 
   const changed = useEffectEvent((text: string) => text !== value && onChange(text));
+  const current = useEffectEvent(() => value);
   const complete = useEffectEvent((context: CompletionContext) => {
     const word = context.matchBefore(/(?:(?:target|source)\.)?(?:"[^"]*|[\p{L}\p{N}_]*)|\$\{?\w*/u);
     const before = context.state.sliceDoc(0, word?.from);
@@ -84,26 +85,37 @@ export function SqlEditor({ label, example, value = '', onChange, sides }: Props
   });
 
   useEffect(() => {
-    view.current = new EditorView({
-      parent: parent.current as HTMLDivElement,
-      extensions: [
-        StandardSQL.language,
-        look,
-        history(),
-        autocompletion({ override: [(context) => complete(context)], icons: false }),
-        tooltips({ position: 'fixed' }),
-        keymap.of([{ key: 'Tab', run: acceptCompletion }, ...defaultKeymap, ...historyKeymap]),
-        placeholder(example),
-        EditorView.lineWrapping,
-        EditorView.contentAttributes.of({ 'aria-label': label }),
-        EditorView.updateListener.of((update) => update.docChanged && changed(update.state.doc.toString())),
-      ],
+    let made: EditorView | undefined;
+    const make = () =>
+      new EditorView({
+        parent: parent.current as HTMLDivElement,
+        doc: current(),
+        extensions: [
+          StandardSQL.language,
+          look,
+          history(),
+          autocompletion({ override: [(context) => complete(context)], icons: false }),
+          tooltips({ position: 'fixed' }),
+          keymap.of([{ key: 'Tab', run: acceptCompletion }, ...defaultKeymap, ...historyKeymap]),
+          placeholder(example),
+          EditorView.lineWrapping,
+          EditorView.contentAttributes.of({ 'aria-label': label }),
+          EditorView.updateListener.of((update) => update.docChanged && changed(update.state.doc.toString())),
+        ],
+      });
+    // In a task of its own: a form with several editors would otherwise hold the page up.
+    const timer = setTimeout(() => {
+      made = make();
+      setEditor(made);
     });
-    return () => view.current?.destroy();
+    return () => {
+      clearTimeout(timer);
+      made?.destroy();
+    };
   }, [label, example]);
 
   useEffect(() => {
-    const editor = view.current as EditorView;
+    if (!editor) return;
     if (editor.state.doc.toString() !== value)
       editor.dispatch({ changes: { from: 0, to: editor.state.doc.length, insert: value } });
     const { from = 0, to = 0 } = problem?.place ?? {};
