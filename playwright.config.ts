@@ -15,7 +15,8 @@ export default defineConfig({
   },
   webServer: { command: `node dist/cli/tieout.js serve --port ${PORT}`, port: PORT },
   projects: [
-    { name: 'cockpit', testDir: 'e2e', testIgnore: 'real/**' },
+    { name: 'cockpit', testDir: 'e2e', testIgnore: ['real/**', 'trino/**'] },
     { name: 'real', testDir: 'e2e/real' },
+    { name: 'trino', testDir: 'e2e/trino', timeout: 600_000 },
   ],
 });

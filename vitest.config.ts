@@ -7,6 +7,7 @@ export default defineConfig({
     projects: [
       { extends: true, test: { name: 'unit', include: ['src/**/*.test.ts', 'test/*.test.ts'] } },
       { extends: true, test: { name: 'real', include: ['test/real/*.test.ts'] } },
+      { extends: true, test: { name: 'trino', include: ['test/trino/*.test.ts'], testTimeout: 600_000 } },
     ],
   },
 });

@@ -120,6 +120,11 @@ export async function startContenders() {
   return { ours, peer, stop: () => Promise.all([cockpit.stop(), peers.close()]) };
 }
 
+/** Has a Node process print its highest heap use as it exits. */
+export const WATCH_HEAP = `data:text/javascript,let most = 0;
+  setInterval(() => { most = Math.max(most, process.memoryUsage().heapUsed); }, 50).unref();
+  process.on('exit', () => console.error('heap', String(most / 1e6)));`;
+
 /** Times a whole Node process. */
 export const command = (args, answerOf) => () => {
   const since = performance.now();

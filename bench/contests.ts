@@ -3,6 +3,7 @@ import { nativeCommand, ourCommand } from './contenders';
 import { databaseContests } from './databases';
 import { faultyInputs, KEYS, missingInputs, readingInputs, referenceInputs, repeatInputs } from './inputs';
 import { missingSql, repeatsSql } from './peers/sql';
+import { trinoContests } from './trino';
 
 const VERDICT = `await press('main button', 'Run');
   return Number(/[\\d,]+/.exec((await found('[data-testid=verdict]')).textContent)[0].replaceAll(',', ''));`;
@@ -247,6 +248,8 @@ export function contests({ ours, peer }, rows) {
     }),
 
     ...(process.env.TIEOUT_POSTGRES && { databases: () => databaseContests(rows) }),
+
+    ...(process.env.TIEOUT_TRINO && { trino: trinoContests }),
 
     cli() {
       const keys = KEYS.composite.fields;

@@ -1,11 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { BIN } from '../e2e/cockpit';
-import { command } from './contenders';
-
-/** Prints the process's highest heap use as it exits. */
-const WATCH_HEAP = `data:text/javascript,let most = 0;
-  setInterval(() => { most = Math.max(most, process.memoryUsage().heapUsed); }, 50).unref();
-  process.on('exit', () => console.error('heap', String(most / 1e6)));`;
+import { command, WATCH_HEAP } from './contenders';
 
 /** `contains` across PostgreSQL and MariaDB, at a tenth of the rows and at all of them. */
 export async function databaseContests(rows) {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Value } from './engine';
 import type { Format } from './fields/formats';
 import type { Job } from './job';
 import { Refusal } from './problem';
@@ -7,7 +8,7 @@ import type { Files } from './store';
 import { placeFields } from './tables/stack';
 import type { Cell, Table } from './tables/table';
 import { BodyWriter } from './tables/written-body';
-import { count } from './words';
+import { count, looseName } from './words';
 
 export const databaseQuery = z.strictObject({ connection: z.string(), query: z.string() });
 export type DatabaseQuery = z.infer<typeof databaseQuery>;
@@ -19,29 +20,52 @@ export interface QueryBatch {
   rows: Cell[][];
 }
 
-/** Connections by name. How to reach them stays with the implementation. */
-export interface Databases {
-  connections(): { name: string; provider: string }[];
-  /** At least one batch. Stopping early, or cancelling the job, stops the query on the server. */
-  query(query: DatabaseQuery, job: Job): AsyncIterable<QueryBatch>;
+export interface TrinoColumn {
+  name: string;
+  /** As Trino spells it, such as `decimal(12, 2)`. */
+  type: string;
 }
 
-export const NO_DATABASES: Databases = {
-  connections: () => [],
-  query({ connection }) {
-    const how = 'List it in a project file, then use “tieout serve PROJECT.cat.yaml”, or give “tieout run” --project.';
-    throw new Refusal('settings', `There is no connection${connection && ` “${connection}”`} here. ${how}`);
-  },
-};
+export interface TrinoBatch {
+  columns: TrinoColumn[];
+  rows: Value[][];
+}
 
-/** A query's rows as tables, each ended as soon as `isEnough` says so. A row's line is its place in the whole result. */
-export async function* fetchTables(
-  { databases, files }: { databases: Databases; files: Files },
-  query: DatabaseQuery,
+export interface Connection {
+  name: string;
+  provider: string;
+  /** Whether operations can run there. */
+  trino?: boolean;
+  writable?: boolean;
+}
+
+/** Connections by name. How to reach them stays with the implementation. */
+export interface Databases {
+  connections(): Connection[];
+  /** At least one batch. Stopping early, or cancelling the job, stops the query on the server. */
+  query(query: DatabaseQuery, job: Job): AsyncIterable<QueryBatch>;
+  /** A statement of our own making, with the same promises. */
+  onTrino(statement: { connection: string; sql: string }, job: Job): AsyncIterable<TrinoBatch>;
+}
+
+function noConnection({ connection }: { connection: string }): never {
+  const how = 'List it in a project file, then use “tieout serve PROJECT.cat.yaml”, or give “tieout run” --project.';
+  throw new Refusal('settings', `There is no connection${connection && ` “${connection}”`} here. ${how}`);
+}
+
+export const NO_DATABASES: Databases = { connections: () => [], query: noConnection, onTrino: noConnection };
+
+export const isTrino = (databases: Databases, connection: string): boolean =>
+  databases.connections().some(({ name, trino }) => trino && looseName(name) === looseName(connection));
+
+/** Batches as tables, each ended as soon as `isEnough` says so. A row's line is its place in the whole result. */
+export async function* tablesOfBatches(
+  files: Files,
+  batches: AsyncIterable<QueryBatch>,
+  connection: string,
   job: Job,
   isEnough: (rowsInPart: number, rowsBefore: number) => boolean,
 ): AsyncGenerator<Table> {
-  if (!query.query.trim()) throw new Refusal('settings', 'Write the query.');
   let [columns, writer, before] = [[] as QueryBatch['columns'], undefined as BodyWriter | undefined, 0];
   const finish = async (part: BodyWriter): Promise<Table> => {
     const body = await part.close();
@@ -54,29 +78,36 @@ export async function* fetchTables(
       bodies: [body],
       fields: placeFields(fields),
       rowCount: body.rowCount,
-      origins: [query.connection],
+      origins: [connection],
       separator: ',',
     };
   };
-  job.report({ label: `Querying ${query.connection}` });
-  for await (const batch of databases.query(query, job)) {
+  job.report({ label: `Querying ${connection}` });
+  for await (const batch of batches) {
     columns = batch.columns;
     writer ??= new BodyWriter(files, columns.length);
     for (const row of batch.rows) writer.add(before + writer.rowCount + 1, 0, row, true);
     await writer.flush();
     job.signal.throwIfAborted();
-    job.report({ label: `Read ${count(before + writer.rowCount)} rows from ${query.connection}` });
+    job.report({ label: `Read ${count(before + writer.rowCount)} rows from ${connection}` });
     if (writer.rowCount > 0 && isEnough(writer.rowCount, before)) yield await finish(writer);
   }
   if (writer) yield await finish(writer);
 }
 
-export async function fetchTable(
-  services: { databases: Databases; files: Files },
-  query: DatabaseQuery,
+export async function tableOfBatches(
+  files: Files,
+  batches: AsyncIterable<QueryBatch>,
+  connection: string,
   job: Job,
 ): Promise<Table> {
   const parts: Table[] = [];
-  for await (const part of fetchTables(services, query, job, () => false)) parts.push(part);
+  for await (const part of tablesOfBatches(files, batches, connection, job, () => false)) parts.push(part);
   return parts[0] as Table;
 }
+
+export const fetchTable = (
+  { databases, files }: { databases: Databases; files: Files },
+  query: DatabaseQuery,
+  job: Job,
+): Promise<Table> => tableOfBatches(files, databases.query(query, job), query.connection, job);

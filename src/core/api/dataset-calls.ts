@@ -7,6 +7,7 @@ import { renameInLedger } from '../references/ledger';
 import { refuseIfLog } from '../references/log-name';
 import { type Download, dataSheet, type ExportFormat, writeExport } from '../reports/download';
 import { fieldNames } from '../tables/table';
+import { wholeTable } from '../trino/placement';
 import { deleteDataset, deleteVersions } from '../workspace/clean-up';
 import { withDatasetRenamed } from '../workspace/dtps';
 import { freeDatasetName, type Load, loadVersion, readContent, reread } from '../workspace/loading';
@@ -65,7 +66,7 @@ export const datasetCalls = {
     { table: id, title, format }: { table: TableId; title: string; format?: ExportFormat },
     job: Job,
   ) {
-    const table = await tableOf(workspace, id);
+    const table = await wholeTable(workspace.services, await tableOf(workspace, id), job);
     return offer(
       workspace,
       await writeExport(workspace.store, title, await dataSheet(workspace.store, table), table.separator, format, job),

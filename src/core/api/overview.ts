@@ -1,3 +1,4 @@
+import type { Connection } from '../databases';
 import type { Account } from '../reading/account';
 import type { Reading } from '../reading/settings';
 import { fieldNames } from '../tables/table';
@@ -10,6 +11,8 @@ export interface VersionSummary
   rowCount: number;
   fields: string[];
   ownsKeys: boolean;
+  /** Whether its rows stay on Trino, so that `rowCount` is only a sample's. */
+  remote: boolean;
   files: Account[];
   reading: Reading;
   deletable: boolean;
@@ -28,7 +31,7 @@ export interface Overview {
   dtps: SavedDtp[];
   runs: RunSummary[];
   tests: Manifest['tests'];
-  connections: { name: string; provider: string }[];
+  connections: Connection[];
   undoable?: number;
 }
 
@@ -39,6 +42,7 @@ export function overviewOf(manifest: Manifest, connections: Overview['connection
       ...version,
       rowCount: table.rowCount,
       fields: fieldNames(table),
+      remote: !!table.remote,
       ownsKeys: !!table.ownedKeys,
       deletable: spare.includes(version.number),
     }));

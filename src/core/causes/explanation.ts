@@ -138,7 +138,7 @@ export async function explain(
     ['source', matching?.source ?? found.table],
   ]);
   const parameters = bindParameters(audit.definition.parameters, audit.parameters).sql;
-  const step = new Step(services, new Datasets(tables, 0, emptyLedger()), parameters, job);
+  const step = new Step({ services, datasets: new Datasets(tables, 0, emptyLedger()), parameters, job });
   const list = await readRowList(services.files, found);
   if (matching) return explainMissing(step, found, { ...matching.settings, target: 'target', source: 'source' }, list);
   return keys && explainRepeats(step, found, { ...keys, target: 'target' }, list);

@@ -1,15 +1,18 @@
-import { compareKeys } from '../matching/keys';
 import { Refusal } from '../problem';
 import type { Scope } from '../runs/scope';
+import type { Side } from '../runs/side';
 import type { Step } from '../runs/step';
 import { allOf, anyOf } from '../sql/quoting';
-import { type Field, fieldNames, findName, shownFields, type Table } from '../tables/table';
-import { list, plural, quoted } from '../words';
+import { fieldNames, type Table } from '../tables/table';
+import { plural } from '../words';
+import { type Columns, keyColumns, pairColumns } from './columns';
 import type { Expectation } from './settings';
 
 export interface Named {
   name: string;
   table: Table;
+  /** The size of the whole, where the table holds only some of its rows. */
+  rowCount?: number;
 }
 
 /** Rows that differ, the same place in each array being one difference. */
@@ -23,62 +26,20 @@ export interface Compared {
   notes: string[];
 }
 
-function keyColumns(key: string[], tables: Table[]): number[] {
-  const names = tables.map(fieldNames);
-  return key.map((part) => {
-    const named = names.map((own) => own.indexOf(findName(own, part) ?? '')).find((at) => at >= 0);
-    const at = named ?? (/^\d+$/.test(part.trim()) ? Number(part) - 1 : -1);
-    if (at >= 0 && at < (names[0]?.length ?? 0)) return at;
-    throw new Refusal(
-      'settings',
-      `Key ${quoted(part)} is neither a column’s name nor its position. The columns are ${list((names[0] ?? []).map(quoted), 12)}.`,
-    );
-  });
-}
-
-/** Both sides as `a` and `b`, with columns paired by position: `c0` compares, and `v0` is the number behind it. */
-function pairColumns(scope: Scope, settings: Expectation, key: number[]) {
-  const [first, second] = [scope.side('target'), scope.side('source')];
-  const columns = shownFields(first.table).map((field, at) => {
-    const operands = [first.operand(field), second.operand(shownFields(second.table)[at] as Field)] as const;
-    const comparison = compareKeys(...operands, { ignore: settings.ignoreCase === false ? [] : ['case'] });
-    const tolerant =
-      Number(settings.tolerance) > 0 &&
-      comparison.as === 'number' &&
-      !key.includes(at) &&
-      operands.every(({ profile }) => profile.reading);
-    const places = Math.max(
-      ...operands.map(({ profile: { reading } }) => (reading?.kind === 'number' ? reading.places : 0)),
-    );
-    const select = (side: 0 | 1) =>
-      `${side ? comparison.source : comparison.target} AS c${at}${tolerant ? `, (${operands[side].value()})::DECIMAL(38, ${places}) AS v${at}` : ''}`;
-    const gap = `abs(a.v${at} - b.v${at})`;
-    const within =
-      settings.toleranceMode === 'percent'
-        ? `${gap} * 100 <= ${settings.tolerance} * least(abs(a.v${at}), abs(b.v${at}))`
-        : `${gap} <= ${settings.tolerance}`;
-    const same = `a.c${at} IS NOT DISTINCT FROM b.c${at}`;
-    return { select, same, near: tolerant ? `(${same} OR coalesce(${within}, false))` : same, notes: comparison.notes };
-  });
-  const sides = `WITH a AS NOT MATERIALIZED (SELECT ${first.row} AS r, ${columns.map(({ select }) => select(0)).join(', ')} FROM ${first.from()}),
-b AS NOT MATERIALIZED (SELECT ${second.row} AS r, ${columns.map(({ select }) => select(1)).join(', ')} FROM ${second.from()})`;
-  return { columns, sides };
-}
-
-type Columns = ReturnType<typeof pairColumns>['columns'];
+const [A, B] = [(name: string) => `a.${name}`, (name: string) => `b.${name}`];
 
 function differencesSql(expect: Expectation['expect'], columns: Columns, key: number[]): string {
   const all = columns.map((_, at) => `c${at}`).join(', ');
   const keys = key.map((at) => `c${at}`).join(', ');
   const sameKey = key.length ? allOf(key.map((at) => `a.c${at} = b.c${at}`)) : 'false';
-  const near = allOf(columns.map((column) => column.near));
-  const found = `SELECT coalesce(a.r, -1), coalesce(b.r, -1), ${columns.map((column) => `(a.r IS NOT NULL AND b.r IS NOT NULL AND NOT (${column.near}))::INTEGER`).join(', ')}`;
+  const near = allOf(columns.map((column) => column.near(A, B)));
+  const found = `SELECT coalesce(a.r, -1), coalesce(b.r, -1), ${columns.map((column) => `(a.r IS NOT NULL AND b.r IS NOT NULL AND NOT (${column.near(A, B)}))::INTEGER`).join(', ')}`;
   if (expect === 'sets match') {
     // Equal rows cancel one for one. What is left of each key is paired in order.
     const numbered = (side: string) =>
       `(SELECT *, row_number() OVER (PARTITION BY ${all} ORDER BY r) AS n FROM ${side}) AS ${side}`;
     const left = (own: string, other: string) =>
-      `(SELECT *, row_number() OVER (${keys && `PARTITION BY ${keys}`} ORDER BY ${all}, r) AS place FROM ${numbered(own)} ANTI JOIN ${numbered(other)} ON ${allOf(['a.n = b.n', ...columns.map(({ same }) => same)])}) AS ${own}`;
+      `(SELECT *, row_number() OVER (${keys && `PARTITION BY ${keys}`} ORDER BY ${all}, r) AS place FROM ${numbered(own)} ANTI JOIN ${numbered(other)} ON ${allOf(['a.n = b.n', ...columns.map(({ same }) => same(A, B))])}) AS ${own}`;
     return `${found}\nFROM ${left('a', 'b')}\nFULL JOIN ${left('b', 'a')} ON ${key.length ? `${sameKey} AND a.place = b.place` : 'a.place = -b.place'}\nWHERE a.r IS NULL OR b.r IS NULL OR NOT (${near})\nORDER BY a.r NULLS LAST, b.r`;
   }
   const [whole, part] = expect === 'contains' ? ['a', 'b'] : ['b', 'a'];
@@ -114,7 +75,10 @@ export async function compareTables(
   step.job.report({ label: 'Comparing rows' });
   const compared = await step.settle(
     async (scope) => {
-      const { columns, sides } = pairColumns(scope, settings, key);
+      const columns = pairColumns(scope, settings, key);
+      const rowsOf = (side: Side, place: 0 | 1) =>
+        `NOT MATERIALIZED (SELECT ${side.row} AS r, ${columns.map(({ select }) => select(place)).join(', ')} FROM ${side.from()})`;
+      const sides = `WITH a AS ${rowsOf(scope.side('target'), 0)},\nb AS ${rowsOf(scope.side('source'), 1)}`;
       const notes = columns.flatMap((column) => column.notes);
       for (const side of key.length ? checked : [])
         notes.push(...(await checkKey(scope, sides, side ? 'b' : 'a', (side ? second : first).name, key)));
@@ -125,6 +89,6 @@ export async function compareTables(
     },
     (found) => [found.first, found.second],
   );
-  parent.statements.splice(0, Number.POSITIVE_INFINITY, ...step.statements);
+  if (!parent.trino) parent.statements.splice(0, Number.POSITIVE_INFINITY, ...step.statements);
   return compared;
 }

@@ -1,4 +1,4 @@
-import { fetchTable, fetchTables } from '../databases';
+import { fetchTable, tablesOfBatches } from '../databases';
 import type { Outcome } from '../operations/operation';
 import { Refusal } from '../problem';
 import type { Step } from '../runs/step';
@@ -7,16 +7,14 @@ import { fieldNames } from '../tables/table';
 import { count, list, plural } from '../words';
 import { type Compared, compareTables, type Named } from './compare';
 import { kindOf, logFailures } from './failures';
-import { checkTolerance, type Expectation, type ExpectationSide, errorLimit, hasTwoSides } from './settings';
+import { countedSide, describeSide, reducedSides } from './on-trino';
+import { checkTolerance, type Expectation, type ExpectationSide, errorLimit, hasTwoSides, nameOf } from './settings';
 
 type Result = Outcome<never>;
 
 /** A slow query's rows are looked at this often, however few they are. */
 const PART_MS = 1000;
 const INCOMPLETE = 'The scan was not complete: the query was stopped at the first failure, so there may be more.';
-
-const nameOf = (side: ExpectationSide, place: number) =>
-  'dataset' in side ? side.dataset : `${side.connection} (${place ? 'second' : 'first'} query)`;
 
 /** A side's rows: whole, or for a query that may be stopped early, in parts that grow sixteenfold. */
 async function* partsOf(step: Step, side: ExpectationSide, place: number, early: boolean): AsyncGenerator<Named> {
@@ -25,11 +23,13 @@ async function* partsOf(step: Step, side: ExpectationSide, place: number, early:
   else if (!early) yield { name, table: await fetchTable(step.services, side, step.job) };
   else {
     let since = Date.now();
-    for await (const table of fetchTables(
-      step.services,
-      side,
+    const isEnough = (rows: number, before: number) => rows >= before * 15 || Date.now() - since > PART_MS;
+    for await (const table of tablesOfBatches(
+      step.files,
+      step.services.databases.query(side, step.job),
+      side.connection,
       step.job,
-      (rows, before) => rows >= before * 15 || Date.now() - since > PART_MS,
+      isEnough,
     )) {
       yield { name, table };
       since = Date.now();
@@ -47,9 +47,14 @@ async function countRows(step: Step, settings: Expectation): Promise<Result> {
   if (expect === 'set row count' && expectedRowCount === undefined)
     throw new Refusal('settings', '“set row count” needs an Expected row count.');
   const { limit, notes } = errorLimit(settings);
-  const early = !('dataset' in first) && (expect === 'set is not empty' || (expect === 'set is empty' && limit <= 1));
-  const side = await wholeOf(step, first, 0, early);
-  const { rowCount } = side.table;
+  const early =
+    !step.trino &&
+    !('dataset' in first) &&
+    (expect === 'set is not empty' || (expect === 'set is empty' && limit <= 1));
+  const side = await (step.trino
+    ? countedSide(step, first, expect === 'set is empty' ? limit : 0)
+    : wholeOf(step, first, 0, early));
+  const { rowCount = side.table.rowCount } = side;
   const passed =
     expect === 'set row count' ? rowCount === expectedRowCount : (rowCount === 0) === (expect === 'set is empty');
   const has = `${side.name} has ${rowCount === 0 ? 'no rows' : early ? 'rows' : plural(rowCount, 'row')}`;
@@ -104,24 +109,29 @@ async function compareSets(step: Step, settings: Expectation): Promise<Result> {
   const { limit, notes: limitNotes } = errorLimit(settings);
   const [place, otherPlace] = expect === 'second contains first' ? ([1, 0] as const) : ([0, 1] as const);
   const [superset, subset] = place ? [second, first] : [first, second];
-  const early = expect !== 'sets match' && limit <= 1 && !('dataset' in subset);
-  const whole = await wholeOf(step, superset, place);
+  const early = expect !== 'sets match' && limit <= 1 && !('dataset' in subset) && !step.trino;
+  const whole = await (step.trino ? describeSide : wholeOf)(step, superset, place);
   const notes = new Set(limitNotes);
   let [rowsIn, name] = [0, ''];
-  for await (const part of partsOf(step, subset, otherPlace, early)) {
-    const sides: [Named, Named] = place ? [part, whole] : [whole, part];
-    const [a = 0, b = 0] = sides.map(({ table }) => fieldNames(table).length);
+  for await (const part of step.trino
+    ? [describeSide(step, subset, otherPlace)]
+    : partsOf(step, subset, otherPlace, early)) {
+    const given: [Named, Named] = place ? [part, whole] : [whole, part];
+    const [a = 0, b = 0] = given.map(({ table }) => fieldNames(table).length);
     if (a !== b)
       return {
         status: 'warning',
-        messages: [`Failed: ${sides[0].name} has ${plural(a, 'column')}, but ${sides[1].name} has ${count(b)}.`],
+        messages: [`Failed: ${given[0].name} has ${plural(a, 'column')}, but ${given[1].name} has ${count(b)}.`],
         counts: { rowsIn },
       };
+    const reduced = step.trino ? await reducedSides(step, settings, given) : undefined;
+    const { sides = given, complete = !early } = reduced ?? {};
     const found = await compareTables(step, settings, sides, name ? [otherPlace] : [0, 1]);
-    [rowsIn, name] = [rowsIn + part.table.rowCount, part.name];
-    for (const note of found.notes) notes.add(note);
+    [rowsIn, name] = [rowsIn + (sides[otherPlace].rowCount ?? part.table.rowCount), part.name];
+    for (const note of [...found.notes, ...(reduced?.notes ?? [])]) notes.add(note);
+    if (reduced && !complete && found.first.length === 0) return compareSets(step, { ...settings, findAll: true });
     if (found.first.length === 0) continue;
-    const failed = await failure(step, settings, sides, found, !early);
+    const failed = await failure(step, settings, sides, found, complete);
     return { ...failed, messages: [...failed.messages, ...notes], counts: { rowsIn, ...failed.counts } };
   }
   const contained = rowsIn

@@ -58,3 +58,6 @@ export function checkTolerance({ tolerance, key }: Expectation): void {
   if (!key?.length && Number(tolerance) > 0)
     throw new Refusal('settings', 'Tolerance needs a Key, which says which rows to set side by side.');
 }
+
+export const nameOf = (side: ExpectationSide, place: number) =>
+  'dataset' in side ? side.dataset : `${side.connection} (${place ? 'second' : 'first'} query)`;

@@ -1,17 +1,22 @@
 import { isIsoDay } from '../fields/dates';
 import type { Profile, ValueReading } from '../fields/profile';
+import { Refusal } from '../problem';
 import type { Typed } from '../runs/scope';
+import { type Dialect, DUCKDB } from '../sql/dialect';
 import { quoted } from '../words';
 import type { ComparedAs, Ignorable } from './options';
 
 /** One side of a pair: a field or a formula. */
 export interface Operand {
   name: string;
+  dialect: Dialect;
   profile: Profile;
   /** SQL for its text. */
   text: string;
   /** SQL for its value under `profile.reading`. */
   value(): string;
+  /** Its type, where the engine can compare that exactly only with the same type. */
+  inexact?: string;
 }
 
 /** SQL for the two sides of a pair, which are equal exactly when the keys match. NULL is an empty key. */
@@ -27,21 +32,21 @@ export interface Comparison {
   notes: string[];
 }
 
-const OUTER_SPACES = String.raw`^[\s\pZ]+|[\s\pZ]+$`;
+const SPACES = String.raw`[\t\n\f\r\p{Z}]+`;
 
-function textKey(text: string, ignored: readonly Ignorable[] = []): string {
-  let sql = `nfc_normalize(${text})`;
-  if (ignored.includes('spaces')) sql = `nullif(regexp_replace(${sql}, '${OUTER_SPACES}', '', 'g'), '')`;
-  if (ignored.includes('accents')) sql = `strip_accents(${sql})`;
+function textKey({ text, dialect }: Operand, ignored: readonly Ignorable[] = []): string {
+  let sql = dialect.nfc(text);
+  if (ignored.includes('spaces')) sql = `nullif(${dialect.replace(sql, `\\A${SPACES}|${SPACES}\\z`, false)}, '')`;
+  if (ignored.includes('accents')) sql = dialect.withoutAccents(sql);
   // Going through capitals also joins letters that have two small forms, such as σ and ς.
   if (ignored.includes('case')) sql = `lower(upper(${sql}))`;
-  if (ignored.includes('leading-zeros')) sql = `regexp_replace(${sql}, '^0+([\\pL\\pN])', '\\1')`;
+  if (ignored.includes('leading-zeros')) sql = dialect.replace(sql, String.raw`\A0+([\p{L}\p{N}])`, true);
   return sql;
 }
 
 export function formulaOperand(formula: string, { sql, type }: Typed): Operand {
   const text = `${sql}::VARCHAR`;
-  const known = { name: formula, text, value: () => sql };
+  const known = { name: formula, dialect: DUCKDB, text, value: () => sql };
   if (/^(?:DATE|TIMESTAMP)/.test(type)) {
     const reading: ValueReading = { kind: 'date', format: 'date-ymd', days: [], time: 'iso', timestamp: true, fits: 1 };
     return { ...known, profile: { type: 'timestamp', filled: 1, nulls: [], reading } };
@@ -80,15 +85,21 @@ function naturalComparison(a: Profile, b: Profile): ComparedAs {
 }
 
 /** One text per value, whatever its type. */
-const valueText = (value: string, as: ComparedAs) =>
+const valueText = (value: string, as: ComparedAs, dialect: Dialect) =>
   as === 'date'
-    ? `(${value})::TIMESTAMP::VARCHAR`
-    : `regexp_replace((${value})::VARCHAR, '\\.0*$|(\\.\\d*[1-9])0+$', '\\1')`;
+    ? `CAST(CAST(${value} AS TIMESTAMP) AS VARCHAR)`
+    : dialect.replace(
+        dialect.replace(`CAST(${value} AS VARCHAR)`, String.raw`(\.\d*[1-9])0+\z`, true),
+        String.raw`\.0*\z`,
+        false,
+      );
 
 /** Lets values and odd cells share a column. */
-function valueOrText({ profile, text, value }: Operand, as: ComparedAs, ignored?: readonly Ignorable[]): string {
-  const canonical = valueText(value(), as);
-  return profile.odd ? `coalesce('=' || ${canonical}, '~' || ${textKey(text, ignored)})` : `'=' || ${canonical}`;
+function valueOrText(operand: Operand, as: ComparedAs, ignored?: readonly Ignorable[]): string {
+  const canonical = valueText(operand.value(), as, operand.dialect);
+  return operand.profile.odd
+    ? `coalesce('=' || ${canonical}, '~' || ${textKey(operand, ignored)})`
+    : `'=' || ${canonical}`;
 }
 
 const hasOneSpelling = (reading: ValueReading) =>
@@ -121,6 +132,10 @@ function againstNothing(filled: Operand, empty: Operand, options: Options, empty
 /** Turns a pair into a comparison, for every operation. For a key within one dataset, pass its operand twice. */
 export function compareKeys(target: Operand, source: Operand, options: Options): Comparison {
   const [a, b, ignored] = [target.profile, source.profile, options.ignore ?? []];
+  if (target.inexact !== source.inexact) {
+    const message = `Trino cannot compare ${quoted(target.name)} with ${quoted(source.name)} exactly, as only one of them is of type ${target.inexact ?? source.inexact}. Cast them to one type in the queries.`;
+    throw new Refusal('data', message);
+  }
   // A side with no cells has no type to go by, and matches nothing.
   if (target !== source && b.filled === 0) return againstNothing(target, source, options, 'source');
   if (target !== source && a.filled === 0) return againstNothing(source, target, options, 'target');
@@ -133,7 +148,7 @@ export function compareKeys(target: Operand, source: Operand, options: Options):
       ]
     : [];
   if (as === 'text' || !a.reading || !b.reading) {
-    const [left, right] = [textKey(target.text, ignored), textKey(source.text, ignored)];
+    const [left, right] = [textKey(target, ignored), textKey(source, ignored)];
     return {
       target: left,
       source: right,
@@ -154,7 +169,7 @@ export function compareKeys(target: Operand, source: Operand, options: Options):
     source: key(source),
     as,
     ignored,
-    asText: mixed ? String : (side) => valueText(side, as),
+    asText: mixed ? String : (side) => valueText(side, as, target.dialect),
     spellingVaries: !(hasOneSpelling(a.reading) && hasOneSpelling(b.reading)),
     notes,
   };

@@ -1,12 +1,11 @@
 import { z } from 'zod';
-import { valueSql } from '../fields/profile';
 import { datasetName, type Use } from '../operations/operation';
 import { Refusal } from '../problem';
 import { amountSetting, exceptionsSetting } from '../review/settings';
 import type { Scope } from '../runs/scope';
 import type { Side } from '../runs/side';
 import { quoted } from '../words';
-import { type Comparison, compareKeys, formulaOperand, type Operand } from './keys';
+import { type Comparison, compareKeys, type Operand } from './keys';
 import { comparedAs, ignore } from './options';
 
 export const fieldPair = z.strictObject({
@@ -73,9 +72,7 @@ export async function comparePairs(scope: Scope, target: Side, source: Side, pai
       );
     }
     const left = target.operand(target.field(pair.target));
-    const right = pair.source
-      ? source.operand(source.field(pair.source))
-      : formulaOperand(formula ?? '', await scope.formula(formula ?? '', source));
+    const right = pair.source ? source.operand(source.field(pair.source)) : await scope.operand(formula ?? '', source);
     compared.push({ ...compareKeys(left, right, pair), operands: [left, right] });
   }
   return compared;
@@ -109,12 +106,12 @@ export function validBetweenSql(
         `“Valid between” needs dates, but ${quoted(field.name)} in ${side.dataset} does not hold them. Set the field’s type.`,
       );
     }
-    return valueSql(side.operand(field).text, side.profile(field), reading);
+    return side.value(field);
   };
   const [value, first, last] = [bound(target, date), bound(source, from), bound(source, to)];
-  const end = `${last}::TIMESTAMP`;
+  const end = `CAST(${last} AS TIMESTAMP(6))`;
   const untilLast = kinds.has('date')
-    ? `if(${end} = ${last}::DATE, ${value}::DATE <= ${end}, ${value} <= ${end})`
+    ? `if(${end} = CAST(${last} AS DATE), CAST(${value} AS DATE) <= ${end}, ${value} <= ${end})`
     : `${value} <= ${last}`;
   return {
     value,

@@ -1,8 +1,12 @@
+import type { Measured } from '../review/amounts';
 import { type Reviewed, review } from '../review/reviewed';
 import type { RowList } from '../runs/anomalies';
 import type { Scope } from '../runs/scope';
 import type { Step } from '../runs/step';
 import { allOf } from '../sql/quoting';
+import type { Table } from '../tables/table';
+import { missingOnTrino } from '../trino/finding';
+import { TrinoScope } from '../trino/scope';
 import { count, plural } from '../words';
 import { type MatchPlan, planMatch } from './match-plan';
 import { type MatchingFields, rememberComparisons } from './matching-fields';
@@ -37,7 +41,33 @@ async function countRows(scope: Scope, { target, targetFilter, checked, sourceRo
   return { rowsChecked, filtered: target.table.rowCount - passed, skipped: passed - rowsChecked, sourceEmpty };
 }
 
+export interface FoundMissing {
+  /** The table that the list's rows are in. */
+  table: Table;
+  list: RowList;
+  rowsIn: number;
+  rowsChecked: number;
+  filtered: number;
+  skipped: number;
+  respelled: number;
+  sourceEmpty: boolean;
+  measured?: Measured;
+}
+
+async function missingHere(scope: Scope, plan: MatchPlan): Promise<FoundMissing> {
+  const { table } = plan.target;
+  const list = await selectMissing(scope, plan);
+  return {
+    table,
+    list,
+    rowsIn: table.rowCount,
+    ...(await countRows(scope, plan)),
+    respelled: await countRespelled(scope, plan, list.rows.length),
+  };
+}
+
 export interface Missing<Settings> extends Reviewed {
+  rowsIn: number;
   rowsChecked: number;
   sourceEmpty: boolean;
   remembered: Settings;
@@ -51,33 +81,32 @@ export async function findMissing<Settings extends MatchingFields>(
   step.job.report({ label: 'Comparing keys' });
   const found = await step.settle(
     async (scope) => {
-      const planned = await planMatch(scope, settings);
-      const list = await selectMissing(scope, planned);
+      const plan = await planMatch(scope, settings);
       return {
-        ...planned,
-        list,
-        ...(await countRows(scope, planned)),
-        respelled: await countRespelled(scope, planned, list.rows.length),
+        ...plan,
+        ...(await (scope instanceof TrinoScope
+          ? missingOnTrino(step.files, scope, plan, settings.amount)
+          : missingHere(scope, plan))),
       };
     },
     ({ list }) => list.rows,
   );
-  const { target, pairs, keyFields, filtered, skipped, respelled, sourceEmpty } = found;
+  const { table, pairs, keyFields, filtered, skipped, respelled, sourceEmpty } = found;
   const about = {
     kind: 'missing' as const,
     dataset: settings.target,
     source: settings.source,
-    table: target.table,
+    table,
     keyFields: keyFields.map(({ name }) => name),
     labels: ['missing key', 'empty key'],
-    matching: { source: found.source.table, settings },
+    matching: step.trino ? undefined : { source: found.source.table, settings },
   };
   const parts = keyFields.map((field) => {
     const { as = 'text', ignored = [] } = pairs.find(({ operands }) => operands[0].name === field.name) ?? {};
     return { field, as, ignored };
   });
   const checked = async (scope: Scope) => allOf((await planMatch(scope, settings)).checked);
-  const reviewed = await review(step, settings, about, { list: found.list, parts, checked });
+  const reviewed = await review(step, settings, about, { list: found.list, measured: found.measured, parts, checked });
   const empty = reviewed.list.labels.reduce((sum, label) => sum + Number(label === EMPTY_KEY), 0);
   const notes = [
     empty ? `${count(empty)} of them ${empty === 1 ? 'has' : 'have'} an empty key.` : [],
@@ -89,5 +118,5 @@ export async function findMissing<Settings extends MatchingFields>(
     ...pairs.map((pair) => pair.notes),
   ].flat();
   const remembered = settings.match ? { ...settings, match: rememberComparisons(settings.match, pairs) } : settings;
-  return { ...reviewed, rowsChecked: found.rowsChecked, sourceEmpty, notes, remembered };
+  return { ...reviewed, rowsIn: found.rowsIn, rowsChecked: found.rowsChecked, sourceEmpty, notes, remembered };
 }

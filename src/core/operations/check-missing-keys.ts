@@ -17,6 +17,7 @@ export const checkMissingKeys = defineOperation({
   title: 'Check Missing Keys',
   summary: 'Find the rows of a target that have no match in a source.',
   warns: true,
+  onTrino: () => [],
   settings: matchingFields,
   reads: (settings) => withReview(settings, matchingReads(settings)),
   async run(settings, step) {
@@ -26,7 +27,7 @@ export const checkMissingKeys = defineOperation({
       status: rowsChecked > 0 && found.count === 0 ? 'success' : 'warning',
       messages: [verdict(settings, missing), ...notes],
       counts: {
-        rowsIn: found.table.rowCount,
+        rowsIn: missing.rowsIn,
         rowsChecked,
         missingRows: found.count,
         missingKeys: found.keyCount,

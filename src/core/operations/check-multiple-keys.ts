@@ -19,32 +19,26 @@ export const checkMultipleKeys = defineOperation({
   title: 'Check Multiple Keys',
   summary: 'Warn of rows that share a key, and change nothing.',
   warns: true,
+  onTrino: () => [],
   settings: keyFields.extend(exceptionsSetting),
   reads: (settings) => withReview(settings, { target: keyReads(settings) }),
   async run(settings, step) {
-    const { target, keys, groupEmptyKeys } = settings;
-    const table = step.datasets.table(target);
-    const { list, parts, notes } = await findRepeated(step, settings, async () => []);
-    const about = {
-      dataset: target,
-      table,
-      keyFields: parts.map(({ field }) => field.name),
-      keys: { target, keys, groupEmptyKeys },
-    };
+    const { target } = settings;
+    const { table, list, rowsIn, about, parts, measured, notes } = await findRepeated(step, settings, async () => []);
     const { found, anomalies, counts, amounts, worth, ...reviewed } = await review(
       step,
       settings,
       { ...about, kind: 'repeated', labels: ['repeated key'] },
-      { list: withLeads(list, table.bodies[0].rowCount), parts },
+      { list: withLeads(list, table.bodies[0].rowCount), parts, measured },
     );
-    const clean = table.rowCount
-      ? `No key repeats in ${target}${counts.acceptedRows ? ' but what was accepted' : ''}: ${plural(table.rowCount, 'row')} checked${worth}.`
+    const clean = rowsIn
+      ? `No key repeats in ${target}${counts.acceptedRows ? ' but what was accepted' : ''}: ${plural(rowsIn, 'row')} checked${worth}.`
       : `No rows of ${target} were checked.`;
-    const repeats = `${count(found.count)} of ${plural(table.rowCount, 'row')} in ${target} share a key (${plural(found.keyCount, 'repeated key')})${worth}.`;
+    const repeats = `${count(found.count)} of ${plural(rowsIn, 'row')} in ${target} share a key (${plural(found.keyCount, 'repeated key')})${worth}.`;
     return {
-      status: found.count === 0 && table.rowCount > 0 ? 'success' : 'warning',
+      status: found.count === 0 && rowsIn > 0 ? 'success' : 'warning',
       messages: [found.count ? repeats : clean, ...reviewed.notes, ...notes],
-      counts: { rowsIn: table.rowCount, repeatedRows: found.count, repeatedKeys: found.keyCount, ...counts },
+      counts: { rowsIn, repeatedRows: found.count, repeatedKeys: found.keyCount, ...counts },
       amounts,
       anomalies,
     };

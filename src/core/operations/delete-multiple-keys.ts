@@ -7,8 +7,9 @@ import { review } from '../review/reviewed';
 import { withReview } from '../review/settings';
 import { pickRows, type RowList } from '../runs/anomalies';
 import type { Step } from '../runs/step';
-import { batchSize, readRows, withoutRows } from '../tables/rows';
+import { batchSize, readRows } from '../tables/rows';
 import { only, type Table, userFields } from '../tables/table';
+import { tableWriter } from '../trino/placement';
 import { count, plural } from '../words';
 import { defineOperation } from './operation';
 
@@ -34,7 +35,12 @@ export const deleteMultipleKeys = defineOperation({
   id: 'delete-multiple-keys',
   title: 'Delete Multiple Keys',
   summary: 'Keep one row for each key, chosen by a sort criterion.',
-  settings: keyFields.extend({ sort: z.string().optional() }),
+  onTrino: () => [],
+  settings: keyFields.extend({
+    sort: z.string().optional(),
+    /** On Trino, a new table for the rows that stay. */
+    into: z.string().optional(),
+  }),
   reads: (settings) => {
     const use = keyReads(settings);
     return withReview(settings, {
@@ -46,45 +52,40 @@ export const deleteMultipleKeys = defineOperation({
     });
   },
   async run(settings, step) {
-    const { target, keys, groupEmptyKeys } = settings;
-    const table = step.datasets.table(target);
+    const { target, into } = settings;
     const order: Order = async (scope, side) =>
       settings.sort?.trim()
         ? scope.sortTerms(settings.sort, side)
         : step.datasets.definedOrder(target).map((field) => ({ sql: side.value(field), order: 'ASC NULLS LAST' }));
-    const { list, parts, notes } = await findRepeated(step, settings, order);
-    const ties = await countDifferingTies(step, table, list);
-    const about = {
-      dataset: target,
-      table,
-      keyFields: parts.map(({ field }) => field.name),
-      keys: { target, keys, groupEmptyKeys },
-      labels: ['deleted', 'deleted'],
-    };
+    const { table, rowsIn, about, notes, without, ...repeated } = await findRepeated(step, settings, order);
+    const ties = await countDifferingTies(step, table, repeated.list);
     const {
       found: deleted,
       amounts,
       worth,
       ...reviewed
-    } = await review(step, settings, { ...about, kind: 'deleted' }, { list, parts });
-    const result = await withoutRows(step.files, table, list.rows);
+    } = await review(step, settings, { ...about, kind: 'deleted', labels: ['deleted', 'deleted'] }, repeated);
+    const [result, rowsOut] = [await without(), rowsIn - deleted.count];
     step.datasets.replace(target, result, { spoils: table.ownedKeys && deleted.count ? 'rows' : undefined });
     const verdict = deleted.count
-      ? `Deleted ${count(deleted.count)} of ${plural(table.rowCount, 'row')} from ${target} (${plural(deleted.keyCount, 'repeated key')})${worth}; ${count(result.rowCount)} ${result.rowCount === 1 ? 'stays' : 'stay'}.`
-      : `No key repeats in ${target}, so its ${plural(table.rowCount, 'row stays', 'rows stay')}${worth}.`;
-    const tieNote = `For ${plural(ties, 'key')}, rows that differ were tied on the sort criterion, and the earlier row was kept.`;
+      ? `Deleted ${count(deleted.count)} of ${plural(rowsIn, 'row')} from ${target} (${plural(deleted.keyCount, 'repeated key')})${worth}; ${count(rowsOut)} ${rowsOut === 1 ? 'stays' : 'stay'}.`
+      : `No key repeats in ${target}, so its ${plural(rowsIn, 'row stays', 'rows stay')}${worth}.`;
+    const tieNote = `For ${plural(ties, 'key')}, rows that differ were tied on the sort criterion, and ${step.trino ? 'the first by all fields' : 'the earlier row'} was kept.`;
     return {
       status: 'success',
-      messages: [verdict, ...(ties ? [tieNote] : []), ...reviewed.notes, ...notes],
-      counts: {
-        rowsIn: table.rowCount,
-        rowsOut: result.rowCount,
-        deletedRows: deleted.count,
-        repeatedKeys: deleted.keyCount,
-        tiedKeys: ties,
-      },
+      messages: [
+        verdict,
+        ...(step.trino ? ['The tables that were read on Trino are unchanged.'] : []),
+        ...(ties ? [tieNote] : []),
+        ...reviewed.notes,
+        ...notes,
+      ],
+      counts: { rowsIn, rowsOut, deletedRows: deleted.count, repeatedKeys: deleted.keyCount, tiedKeys: ties },
       amounts,
       anomalies: [deleted],
+      write: into?.trim()
+        ? { run: tableWriter(step.services, result, into), done: `The rows that stay were written to ${into}.` }
+        : undefined,
     };
   },
 });

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Differences } from '../expectations/differences';
+import type { Job } from '../job';
 import type { Anomalies } from '../runs/anomalies';
 import type { Step } from '../runs/step';
 
@@ -35,6 +36,8 @@ export interface Outcome<Settings> {
   amounts?: Record<string, string | undefined>;
   anomalies?: Anomalies[];
   differences?: Differences;
+  /** Writes outside the workspace, once the whole run has finished. Resolves to the SQL. A preview never calls it. */
+  write?: { run(job: Job): Promise<string>; done: string };
   /** The settings, with what the DTP should remember from this run. */
   remembered?: Settings;
 }
@@ -47,6 +50,8 @@ export interface Definition<Id extends string, Schema extends z.ZodObject> {
   warns?: boolean;
   /** Whether its results only mean something if they are kept from run to run. */
   needsWorkspace?: boolean;
+  /** Present if it can run on Trino. Gives the connections of any queries that it has beside its datasets. */
+  onTrino?(settings: z.infer<Schema>): string[];
   settings: Schema;
   /** The key `target` is `target.` in formulas; any other is `source.`. */
   reads(settings: z.infer<Schema>): Record<string, Use>;

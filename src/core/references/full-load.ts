@@ -19,9 +19,9 @@ export async function fullLoad(
   const source = `the new file for ${target}`;
   const match = (current.ownedKeys?.businessKey ?? []).map(({ field }) => ({ target: field, source: field }));
   const settings = { target, source, match };
-  const step = new Step(
+  const step = new Step({
     services,
-    new Datasets(
+    datasets: new Datasets(
       new Map([
         [target, current],
         [source, incoming],
@@ -29,9 +29,9 @@ export async function fullLoad(
       run,
       ledger,
     ),
-    new Map(),
+    parameters: new Map(),
     job,
-  );
+  });
   await step.load(mergeReads(settings));
   const { table, counts, notes } = await mergeRecords(step, settings, true);
   return {

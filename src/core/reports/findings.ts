@@ -73,7 +73,7 @@ export function anomalySheet(
         found.labels[list.labels[from + at] as number] ?? '',
         (line && table.origins[origin]) || null,
         line || null,
-        ...lead.map(() => leads[at]?.line ?? null),
+        ...lead.map(() => leads[at]?.line || null),
         ...leadFile.map(() => table.origins[leads[at]?.origin ?? -1] ?? null),
         ...hinted.cells(causes && hintAt(causes, found, list, from + at)),
         ...cells,
@@ -168,7 +168,7 @@ export function groupSheet(files: Files, found: Anomalies, { rows, leads }: RowL
         table,
         wanted.map(({ lead, row }) => (row < 0 ? lead : row)),
       );
-      return read.map(({ line, cells }, at) => [wanted[at]?.row === -1 ? 'stays' : 'goes', line, ...cells]);
+      return read.map(({ line, cells }, at) => [wanted[at]?.row === -1 ? 'stays' : 'goes', line || null, ...cells]);
     },
   };
 }

@@ -1,5 +1,6 @@
 import type { Cause, Explanation } from '../causes/causes';
 import type { Job } from '../job';
+import { engineOf } from '../runs/audit';
 import type { Entry, Sheet } from './findings';
 import { type Report, sheetBatches } from './report';
 
@@ -34,6 +35,8 @@ export async function jsonSummary({ audit, signed, sections }: Report) {
     operations.push({
       operation: settings.operation,
       name: settings.name,
+      ranOn: engineOf(step),
+      sql: step.trino && step.sql,
       status,
       messages,
       ...counts,

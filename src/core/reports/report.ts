@@ -3,7 +3,7 @@ import { checkpoint, type Job } from '../job';
 import { howRead } from '../reading/account';
 import { grouped } from '../review/money';
 import { type Anomalies, type RowList, readRowList } from '../runs/anomalies';
-import { type Audit, type OperationAudit, openFindings, type SignOff } from '../runs/audit';
+import { type Audit, engineOf, type OperationAudit, openFindings, type SignOff } from '../runs/audit';
 import type { Files } from '../store';
 import { count } from '../words';
 import { anomalySheet, type Entry, keySheet, nearDuplicateSheet, type Sheet } from './findings';
@@ -111,6 +111,8 @@ function summarise(audit: Audit, sections: Section[], signed: SignOff | undefine
         ),
         ...sections.filter(({ operation }) => operation === step).flatMap(explanationFacts),
         ...settingFacts(step.settings),
+        ['Ran on', engineOf(step)],
+        ...(step.trino ? step.sql.map((sql): [string, string] => ['SQL', sql.slice(0, 30_000)]) : []),
         ['Time', `${count(step.milliseconds)} ms`],
       ],
     }),
@@ -120,7 +122,7 @@ function summarise(audit: Audit, sections: Section[], signed: SignOff | undefine
       title: `Dataset ${dataset}`,
       facts: [
         ['Version', version],
-        ['Rows', rowCount],
+        ['Rows', rowCount ?? 'on Trino'],
         ...warnings.map((warning): [string, string] => ['Note', warning]),
         ...settingFacts(query ?? {}),
         ...files.flatMap((file): [string, string][] => [

@@ -67,7 +67,7 @@ function ownFacts(section: Section, rows: RowList, size: number): FactBlock {
   return {
     title: section.title,
     facts: [
-      [`Rows in ${section.found.dataset}`, size],
+      ...(section.found.table.excerpt ? [] : [[`Rows in ${section.found.dataset}`, size] as [string, number]]),
       ['Rows reported', rows.rows.length],
       ['Distinct keys', countDistinct(rows.leads, section.found.table.bodies[0].rowCount)],
       ...(total ? [['Total reported', grouped(total)] as [string, string]] : []),

@@ -1,30 +1,36 @@
-import type { RowList } from '../runs/anomalies';
 import type { Scope } from '../runs/scope';
 import type { Step } from '../runs/step';
 import { asFormula } from '../sql/formula';
 import { formulaError } from '../sql/tokens';
 import { keptRows } from '../tables/rows';
 
-const scaled = (text: unknown) => BigInt(String(text ?? 0).replace('.', ''));
+export const scaled = (text: unknown) => BigInt(String(text ?? 0).replace('.', ''));
 
-async function amountSql(scope: Scope, amount: string): Promise<{ sql: string; places: number }> {
+export async function amountSql(scope: Scope, amount: string): Promise<{ sql: string; places: number }> {
   const target = scope.side('target');
   const { sql, type } = await scope.formula(asFormula(amount, target.names), target);
   if (type === '"NULL"') return { sql: 'NULL::INTEGER', places: 0 };
-  if (/^(?:\w*INT|INTEGER|DECIMAL.*\))$/.test(type)) return { sql, places: Number(/,(\d+)\)/.exec(type)?.[1] ?? 0) };
-  const cause = /DOUBLE|FLOAT/.test(type)
-    ? 'A division is not exact, so it cannot be totalled. Round it, as in round(Amount / Rate, 2).'
+  if (/^(?:\w*INT|INTEGER|DECIMAL.*\))$/.test(type)) return { sql, places: Number(/, ?(\d+)\)/.exec(type)?.[1] ?? 0) };
+  const cause = /DOUBLE|FLOAT|REAL/.test(type)
+    ? 'A division or a floating-point number is not exact, so it cannot be totalled. Round a division, as in round(Amount / Rate, 2), and cast a float to decimal(18, 2).'
     : 'The amount must be a number. If its field holds numbers, set the field’s type.';
   throw formulaError(amount, { from: 0, to: amount.length }, cause);
 }
 
-/** The amount of each listed row, and the total of the rows that `checked` lets through. */
+export interface Measured {
+  /** Of the rows checked. */
+  total: bigint;
+  empty: number;
+  places: number;
+  amountsOf(rows: Int32Array): Promise<bigint[]>;
+}
+
+/** Totals the rows that `checked` lets through. */
 export async function measureAmounts(
   step: Step,
   amount: string,
-  { rows }: RowList,
   checked: (scope: Scope) => Promise<string>,
-) {
+): Promise<Measured> {
   step.job.report({ label: 'Totalling amounts' });
   const whole = await step.only(
     { target: await keptRows(step.files, step.scope().side('target').table) },
@@ -40,15 +46,16 @@ export async function measureAmounts(
     },
     ({ total, places }) => [total, places],
   );
-  const amounts = await (await step.only({ target: rows })).settle(
-    async (scope) => {
-      const [target, { sql }] = [scope.side('target'), await amountSql(scope, amount)];
-      const all: bigint[] = [];
-      for await (const batch of scope.batches(`SELECT ${sql}::VARCHAR FROM ${target.from()} ORDER BY ${target.row}`))
-        for (const [text] of batch) all.push(scaled(text));
-      return all;
-    },
-    (all) => all,
-  );
-  return { total, places, empty, amounts };
+  const amountsOf = async (rows: Int32Array) =>
+    (await step.only({ target: rows })).settle(
+      async (scope) => {
+        const [target, { sql }] = [scope.side('target'), await amountSql(scope, amount)];
+        const all: bigint[] = [];
+        for await (const batch of scope.batches(`SELECT ${sql}::VARCHAR FROM ${target.from()} ORDER BY ${target.row}`))
+          for (const [text] of batch) all.push(scaled(text));
+        return all;
+      },
+      (all) => all,
+    );
+  return { total, places, empty, amountsOf };
 }

@@ -1,6 +1,7 @@
 import { compareKeys } from '../matching/keys';
 import type { ComparedPair } from '../matching/matching-fields';
 import { Refusal } from '../problem';
+import type { About } from '../runs/anomalies';
 import type { Scope } from '../runs/scope';
 import type { Step } from '../runs/step';
 import { allOf, literal } from '../sql/quoting';
@@ -29,7 +30,7 @@ function readLikeTarget(scope: Scope, name: string, exceptions: Table, parts: Ke
       ({ field, as }) =>
         [
           requireField(exceptions, name, field.name),
-          (as !== 'text' && target.reading(field)?.format) || 'text',
+          (as !== 'text' && target.reading(target.field(field.name))?.format) || 'text',
         ] as const,
     ),
   );
@@ -50,19 +51,24 @@ function lastDaySql(scope: Scope, expires: string): string {
 }
 
 /** The exception for each of the given rows that has one, and what the audit should say of the others. */
-export async function matchExceptions(parent: Step, name: string, parts: KeyPart[], leads: Int32Array) {
-  const target = parent.scope().side('target');
+export async function matchExceptions(
+  parent: Step,
+  name: string,
+  found: Pick<About, 'dataset' | 'table'>,
+  parts: KeyPart[],
+  leads: Int32Array,
+) {
   const keyNames = parts.map(({ field }) => field.name);
   const names = exceptionFields(keyNames);
-  const table = readLikeTarget(parent.scope(), name, parent.datasets.table(name), parts);
-  const whole = parent.over([
-    { name: target.dataset, table: target.table },
-    { name, table },
-  ]);
-  await whole.load({
-    target: { dataset: target.dataset, fields: keyNames, rows: 'later' },
-    source: { dataset: name, fields: keyNames, ifPresent: [names.expires] },
-  });
+  const [own, target] = [
+    { name: found.dataset, table: found.table },
+    { dataset: found.dataset, fields: keyNames, rows: 'later' as const },
+  ];
+  const alone = parent.over([own]);
+  await alone.load({ target });
+  const table = readLikeTarget(alone.scope(), name, parent.datasets.table(name), parts);
+  const whole = parent.over([own, { name, table }]);
+  await whole.load({ target, source: { dataset: name, fields: keyNames, ifPresent: [names.expires] } });
   const step = await whole.only({ target: leads });
   const [rows = [], matched = [], lastDays = []] = await step.settle(
     async (scope) => {

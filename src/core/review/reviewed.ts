@@ -2,7 +2,7 @@ import { type About, type Anomalies, pickRows, type RowList, saveAnomalies } fro
 import type { Scope } from '../runs/scope';
 import type { Step } from '../runs/step';
 import { count, plural } from '../words';
-import { measureAmounts } from './amounts';
+import { type Measured, measureAmounts } from './amounts';
 import { type KeyPart, matchExceptions } from './exceptions';
 import { amountText, grouped, sum } from './money';
 import type { Review } from './settings';
@@ -20,8 +20,15 @@ export interface Reviewed {
   notes: string[];
 }
 
-async function setApart(step: Step, name: string, parts: KeyPart[], labels: string[], all: RowList) {
-  const { byLead, notes, counts } = await matchExceptions(step, name, parts, Int32Array.from(new Set(all.leads)));
+async function setApart(step: Step, name: string, parts: KeyPart[], about: About, all: RowList) {
+  const { byLead, notes, counts } = await matchExceptions(
+    step,
+    name,
+    about,
+    parts,
+    Int32Array.from(new Set(all.leads)),
+  );
+  const { labels } = about;
   const exceptionAt = (at: number) => byLead.get(all.leads[at] as number);
   const [open, accepted] = [new Map(labels.map((label, at) => [label, at])), new Map<string, number>()];
   const placed = (among: Map<string, number>, label: string) =>
@@ -49,13 +56,12 @@ export async function review(
   step: Step,
   { amount, exceptions }: Review,
   about: About,
-  found: { list: RowList; parts: KeyPart[]; checked?(scope: Scope): Promise<string> },
+  found: { list: RowList; parts: KeyPart[]; measured?: Measured; checked?(scope: Scope): Promise<string> },
 ): Promise<Reviewed> {
-  const measured = amount?.trim()
-    ? await measureAmounts(step, amount, found.list, found.checked ?? (async () => 'true'))
-    : undefined;
-  const all = { ...found.list, amounts: measured?.amounts };
-  const apart = exceptions ? await setApart(step, exceptions, found.parts, about.labels, all) : undefined;
+  const checked = found.checked ?? (async () => 'true');
+  const measured = found.measured ?? (amount?.trim() ? await measureAmounts(step, amount, checked) : undefined);
+  const all = { ...found.list, amounts: await measured?.amountsOf(found.list.rows) };
+  const apart = exceptions ? await setApart(step, exceptions, found.parts, about, all) : undefined;
   const { list, labels } = apart?.open ?? { list: all, labels: about.labels };
   const anomalies = [await saveAnomalies(step.files, { ...about, labels }, list, measured?.places)];
   if (apart?.accepted.list.rows.length) {

@@ -29,6 +29,8 @@ const operationAudit = z.object({
   messages: z.array(z.string()),
   counts: z.record(z.string(), z.number().optional()),
   amounts: z.record(z.string(), z.string().optional()).optional(),
+  /** The connection on which it ran. Absent means here, on DuckDB. */
+  trino: z.string().optional(),
   sql: z.array(z.string()),
   milliseconds: z.number(),
   anomalies: z.array(anomalies),
@@ -56,7 +58,8 @@ export const audit = z.object({
       dataset: z.string(),
       version: z.number(),
       created: z.string(),
-      rowCount: z.number(),
+      /** Absent where the rows stay on Trino. */
+      rowCount: z.number().optional(),
       files: z.array(account),
       query: databaseQuery.optional(),
       warnings: z.array(z.string()).optional(),
@@ -73,6 +76,8 @@ export const auditFiles = ({ operations, results }: Audit): FileId[] => [
   ...operations.flatMap((step) => step.anomalies.flatMap(anomalyFiles)),
   ...results.flatMap((result) => tableFiles(result.table)),
 ];
+
+export const engineOf = ({ trino }: OperationAudit): string => (trino ? `Trino (${trino})` : 'This machine (DuckDB)');
 
 export const openFindings = ({ anomalies }: OperationAudit): Anomalies[] =>
   anomalies.filter(({ kind }) => kind !== 'accepted');

@@ -81,6 +81,11 @@ export class Datasets {
     this.changed.set(name, table);
   }
 
+  /** Puts all of a dataset's rows in the place of its query, for the rest of the run. */
+  bring(name: string, table: Table): void {
+    (this.changed.has(name) ? this.changed : this.started).set(name, table);
+  }
+
   replaceLog(table: Table): void {
     this.changed.set(LOG, table);
   }

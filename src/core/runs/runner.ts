@@ -1,8 +1,10 @@
 import type { Job } from '../job';
+import type { Outcome } from '../operations/operation';
 import { definitionOf, type Operation, titleOf } from '../operations/registry';
 import { Refusal, toProblem } from '../problem';
 import type { Services } from '../services';
 import { bindParameters, type ParameterValues } from '../sql/parameters';
+import { placeOperation } from '../trino/placement';
 import { count, plural } from '../words';
 import type { Dtp } from '../workspace/dtp';
 import type { Audit, OperationAudit, Status } from './audit';
@@ -31,12 +33,13 @@ function verdictOf(steps: OperationAudit[], status: Status, stoppedBy?: Operatio
 export const dayOf = ({ parameters }: Dtp, values: ParameterValues, started: string): string =>
   (parameters?.AS_OF?.type === 'date' && values.AS_OF) || started.slice(0, 10);
 
-/** Runs a DTP's operations in order over `datasets`. Saves nothing, and reports an operation's failure in the audit. */
+/** Runs a DTP's operations in order over `datasets`. Saves nothing in the workspace, and reports an operation's failure in the audit. */
 export async function perform(
   services: Services,
   dtp: Dtp,
   given: ParameterValues | undefined,
   datasets: Datasets,
+  isPreview: boolean,
   job: Job,
 ): Promise<Performed> {
   const started = new Date();
@@ -44,7 +47,16 @@ export async function perform(
   const today = dayOf(dtp, parameters.values, started.toISOString());
   const operations = [...dtp.operations];
   const steps: OperationAudit[] = [];
-  let ended: OperationAudit | undefined;
+  const writes: ({ entry: OperationAudit } & NonNullable<Outcome<never>['write']>)[] = [];
+  let ended = undefined as OperationAudit | undefined;
+  const fail = async (entry: OperationAudit, error: unknown) => {
+    const problem = toProblem(job.signal.aborted ? job.signal.reason : await services.loader.recover(error));
+    ended = Object.assign(entry, {
+      status: problem.code === 'cancelled' ? 'cancelled' : 'error',
+      messages: [problem.message],
+      problem,
+    });
+  };
 
   for (const [index, settings] of dtp.operations.entries()) {
     if (settings.disabled) continue;
@@ -62,26 +74,31 @@ export async function perform(
     steps.push(entry);
     if (ended) continue;
     const since = performance.now();
-    const step = new Step(services, datasets, parameters.sql, job, today);
     try {
       job.signal.throwIfAborted();
       const definition = definitionOf(settings);
-      await step.load(definition.reads(settings));
-      const { remembered, anomalies = [], ...outcome } = await definition.run(settings, step);
+      const uses = definition.reads(settings);
+      const { trino, notes } = await placeOperation(services, datasets, uses, definition.onTrino?.(settings), job);
+      entry.trino = trino;
+      const step = new Step({ services, datasets, parameters: parameters.sql, job, today, trino }, entry.sql);
+      await step.load(uses);
+      const { remembered, write, anomalies = [], ...outcome } = await definition.run(settings, step);
       job.signal.throwIfAborted();
-      Object.assign(entry, outcome, { anomalies });
+      Object.assign(entry, outcome, { anomalies, messages: [...outcome.messages, ...notes] });
+      if (write) writes.push({ entry, ...write });
       if (remembered) entry.settings = operations[index] = remembered as Operation;
       if (outcome.status === 'warning' && settings.stopOnWarning) ended = entry;
     } catch (error) {
-      const problem = toProblem(job.signal.aborted ? job.signal.reason : await services.loader.recover(error));
-      ended = Object.assign(entry, {
-        status: problem.code === 'cancelled' ? 'cancelled' : 'error',
-        messages: [problem.message],
-        problem,
-      });
+      await fail(entry, error);
     }
-    entry.sql = step.statements;
     entry.milliseconds = Math.round(performance.now() - since);
+  }
+  for (const { entry, run, done } of isPreview ? [] : writes) {
+    if (ended) break;
+    await run(job).then(
+      (sql) => Object.assign(entry, { sql: [...entry.sql, sql], messages: [...entry.messages, done] }),
+      (error) => fail(entry, error),
+    );
   }
   if (steps.length === 0)
     throw new Refusal('settings', `${dtp.name} has no operation to run. Add one, or switch one on.`);

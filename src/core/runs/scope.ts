@@ -1,5 +1,6 @@
 import { type Engine, EngineError, select, selectOne, type Value } from '../engine';
 import type { Job } from '../job';
+import { formulaOperand, type Operand } from '../matching/keys';
 import { compileFormula, compileSort, type Expression, explainRejection, rangeOf } from '../sql/formula';
 import { formulaError } from '../sql/tokens';
 import type { Assumptions } from './assumptions';
@@ -17,13 +18,13 @@ export class Scope {
   readonly statements: string[] = [];
 
   constructor(
-    private readonly context: {
+    protected readonly context: {
       engine: Engine;
       job: Job;
       parameters: ReadonlyMap<string, string>;
       loaded: ReadonlyMap<string, Loaded>;
     },
-    private readonly assumptions: Assumptions,
+    protected readonly assumptions: Assumptions,
   ) {}
 
   /** One of the sides that the operation's `reads` names. */
@@ -33,6 +34,10 @@ export class Scope {
 
   async formula(formula: string, ...sides: Side[]): Promise<Typed> {
     return this.check(compileFormula(formula, sides, this.context.parameters), sides);
+  }
+
+  async operand(formula: string, side: Side): Promise<Operand> {
+    return formulaOperand(formula, await this.formula(formula, side));
   }
 
   /** A formula that must be true or false. */
@@ -74,12 +79,12 @@ export class Scope {
     return selectOne<Row>(this.context.engine, this.noted(sql), this.context.job);
   }
 
-  private noted(sql: string): string {
+  protected noted(sql: string): string {
     this.statements.push(sql);
     return sql;
   }
 
-  private async check(expression: Expression, sides: Side[]): Promise<Typed> {
+  protected async check(expression: Expression, sides: Side[]): Promise<Typed> {
     const prefix = 'DESCRIBE SELECT ';
     const from = sides.map((side) => side.from()).join(', ');
     let rejection: EngineError | undefined;

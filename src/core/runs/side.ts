@@ -1,5 +1,6 @@
 import { isMixed, type Profile, textSql, type ValueReading, valueSql } from '../fields/profile';
 import type { Operand } from '../matching/keys';
+import { type Dialect, DUCKDB } from '../sql/dialect';
 import { type FormulaSide, valueColumn } from '../sql/formula';
 import { ROW, textColumn, WEIGHT } from '../tables/loader';
 import { rowsWhere } from '../tables/rows';
@@ -29,6 +30,7 @@ function widened(sql: string, reading: ValueReading): string {
 
 /** SQL over one dataset of an operation, under one set of assumptions. */
 export class Side implements FormulaSide {
+  readonly dialect: Dialect = DUCKDB;
   readonly alias: string;
   readonly dataset: string;
   readonly table: Table;
@@ -120,6 +122,7 @@ export class Side implements FormulaSide {
     const cell = this.cell(field);
     return {
       name: field.name,
+      dialect: this.dialect,
       profile,
       text: textSql(cell, profile),
       value: () => valueSql(cell, profile, this.reading(field) as ValueReading),
@@ -142,7 +145,7 @@ export class Side implements FormulaSide {
     return `${values.length ? `(SELECT *, ${values.join(', ')} FROM ${this.loaded.rows})` : this.loaded.rows} AS ${this.alias}`;
   }
 
-  private cell(field: Field): string {
+  protected cell(field: Field): string {
     return `${this.alias}.${textColumn(field)}`;
   }
 }

@@ -17,6 +17,7 @@ import {
   type Table,
   userFields,
 } from '../tables/table';
+import { TrinoScope } from '../trino/scope';
 import { Assumptions, type Unsettled } from './assumptions';
 import { Datasets } from './datasets';
 import { Scope } from './scope';
@@ -42,36 +43,47 @@ function formulaFailure(error: unknown): Refusal | undefined {
 export class Step {
   readonly files: Files;
 
+  readonly services: Services;
+  readonly datasets: Datasets;
+  readonly parameters: ReadonlyMap<string, string>;
+  readonly job: Job;
+  /** The day against which exceptions expire. */
+  readonly today: string;
+  /** The connection on which it runs, if not here. */
+  readonly trino?: string;
+
   constructor(
-    readonly services: Services,
-    readonly datasets: Datasets,
-    readonly parameters: ReadonlyMap<string, string>,
-    readonly job: Job,
-    /** The day against which exceptions expire. */
-    readonly today = '',
+    private readonly setting: Pick<Step, 'services' | 'datasets' | 'parameters' | 'job'> &
+      Partial<Pick<Step, 'today' | 'trino'>>,
     /** SQL that led to the outcome, for the audit. */
     readonly statements: string[] = [],
     private readonly loaded = new Map<string, Loaded>(),
   ) {
-    this.files = services.files;
+    ({
+      services: this.services,
+      datasets: this.datasets,
+      parameters: this.parameters,
+      job: this.job,
+      today: this.today = '',
+      trino: this.trino,
+    } = setting);
+    this.files = this.services.files;
   }
 
   /** A step over tables that are not the run's datasets, such as a query's result. */
-  over(tables: { name: string; table: Table }[]): Step {
+  over(tables: { name: string; table: Table }[], trino?: string): Step {
     const { run, ledger } = this.datasets;
-    return new Step(
-      this.services,
-      new Datasets(new Map(tables.map(({ name, table }) => [name, table])), run, ledger),
-      this.parameters,
-      this.job,
-      this.today,
-    );
+    return new Step({
+      ...this.setting,
+      trino,
+      datasets: new Datasets(new Map(tables.map(({ name, table }) => [name, table])), run, ledger),
+    });
   }
 
   /** The same step, but `signal` also ends it. */
   until(signal: AbortSignal): Step {
     const job = { report: this.job.report, signal: AbortSignal.any([this.job.signal, signal]) };
-    return new Step(this.services, this.datasets, this.parameters, job, this.today, this.statements);
+    return new Step({ ...this.setting, job }, this.statements);
   }
 
   /** The same step, with some of its loaded sides cut down to the given rows. */
@@ -86,13 +98,16 @@ export class Step {
         : await loader.someRows(side.table, fields, wanted, this.job);
       loaded.set(key, { ...side, rows: sql });
     }
-    return new Step(this.services, this.datasets, this.parameters, this.job, this.today, statements, loaded);
+    return new Step(this.setting, statements, loaded);
   }
 
   /** For work that decides no verdict, and so may take each unsettled field in its first reading. */
   scope(assumptions = new Assumptions()): Scope {
     const { services, job, parameters, loaded } = this;
-    return new Scope({ engine: services.engine, job, parameters, loaded }, assumptions);
+    const context = { engine: services.engine, job, parameters, loaded };
+    return this.trino
+      ? new TrinoScope(services.databases, this.trino, context, assumptions)
+      : new Scope(context, assumptions);
   }
 
   /** Loads and types the fields that `uses` names, and no others. */
@@ -122,6 +137,11 @@ export class Step {
       const rows = use.rows === 'distinct' && !inOneBody(fields) ? undefined : use.rows;
       return { key, alias, dataset: use.dataset, table, formulaFields, fields, hashed, rows };
     });
+    if (this.trino) {
+      for (const { key, ...side } of sides) this.loaded.set(key, { ...side, rows: '', profiles: new Map() });
+      return;
+    }
+    if (sides.some(({ table }) => table.remote)) throw new Error('A dataset on Trino holds only a sample here.');
     // Passes over the files start now, and go on while the engine loads what it needs whole.
     const passes = Promise.all(
       sides.map(({ table, fields, hashed, rows }) =>

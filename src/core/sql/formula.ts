@@ -2,13 +2,15 @@ import type { EngineError } from '../engine';
 import type { Refusal } from '../problem';
 import { findName } from '../tables/table';
 import { list, quoted } from '../words';
+import type { Dialect } from './dialect';
 import { identifier, literal } from './quoting';
 import { formulaError, isSymbol, isWord, splitTerms, type Token, tokenise } from './tokens';
-import { BEFORE_BRACKET, FUNCTIONS, MACHINE_WORDS, QUERY_WORDS } from './vocabulary';
+import { BEFORE_BRACKET, MACHINE_WORDS, QUERY_WORDS } from './vocabulary';
 
 /** A dataset as a formula sees it, such as `target`. */
 export interface FormulaSide {
   alias: string;
+  dialect: Dialect;
   dataset: string;
   names: string[];
   isEmpty(name: string): boolean;
@@ -137,7 +139,7 @@ function compile(
       throw refuse(token, `“${token.value}” would change from run to run. Use a parameter, such as \${CUTOFF}.`);
     }
     if (isSymbol(tokens[at + 1], '(')) {
-      if (FUNCTIONS.includes(word) || BEFORE_BRACKET.includes(word)) return token.value;
+      if (sides[0]?.dialect.allows(word) || BEFORE_BRACKET.includes(word)) return token.value;
       throw refuse(
         token,
         `${quoted(token.value)} is not a function that formulas may use. They work on one row, and read no file or setting.`,
@@ -171,7 +173,7 @@ function compile(
   // `target.` must not stand before what is no longer a name.
   for (const at of pieces.keys())
     if (pieces[at]?.startsWith('NULL') && qualifierOf(tokens, at)) pieces.fill('', at - 2, at);
-  for (const at of tokens.keys()) roundExactly(tokens, pieces, at);
+  if (sides[0]?.dialect.mendsRounding) for (const at of tokens.keys()) roundExactly(tokens, pieces, at);
   let length = 1;
   const spans = tokens.map((token, at) => {
     const span = { token, at: length };

@@ -14,7 +14,7 @@ const isDay = (text: string) => z.iso.date().safeParse(text).success;
 
 /** A value as a typed SQL literal, so that it can never be read as SQL. */
 function parameterSql(name: string, { type }: Parameter, value: string): string {
-  if (type === 'text') return `(${literal(value)}::VARCHAR)`;
+  if (type === 'text') return `CAST(${literal(value)} AS VARCHAR)`;
   if (type === 'number' && /^-?\d{1,28}(?:\.\d{1,10})?$/.test(value)) return `(${value})`;
   if (type === 'date' && isDay(value)) return `(DATE ${literal(value)})`;
   const example = type === 'date' ? 'a date such as 2026-12-31' : 'a number such as 1234.50';

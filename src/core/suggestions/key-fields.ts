@@ -37,6 +37,7 @@ export async function suggestKeys(
   table: Table,
   job: Job,
 ): Promise<{ fields: string[]; repeats: number }[]> {
+  if (table.remote) return [];
   const sample = await sampleOf(services.files, table);
   const usable = sample.columns.filter(({ kind, distinct }) => kind !== 'amount' && distinct.size > 1).slice(0, 24);
   // A dataset's files often number their rows alike.

@@ -63,6 +63,10 @@ export const table = z.object({
   separator: z.string(),
   /** Texts that the user says are NULL. When set, no other text is. */
   nulls: z.array(z.string()).optional(),
+  /** Set where the rows stay on Trino. The bodies then hold only a few, to look at. */
+  remote: z.object({ connection: z.string(), query: z.string(), types: z.array(z.string()) }).optional(),
+  /** Set where it holds just the rows that Trino found, of a dataset that stays there. */
+  excerpt: z.boolean().optional(),
   /** Set once its records have surrogate keys: the field that holds them, and how a record is recognised. */
   ownedKeys: z
     .object({

@@ -55,6 +55,11 @@ export async function writeEvidence(files: Files, manifest: Manifest, report: Re
   const folders = new Set<string>();
   for (const input of audit.inputs) {
     const version = inputVersion(manifest, audit, input);
+    if (version.table.remote)
+      throw new Refusal(
+        'settings',
+        `The rows of ${input.dataset} stay on Trino, so evidence could not hold them. The report states its query and the SQL that ran.`,
+      );
     const folder = `inputs/${freeFileName(input.dataset, '', folders)}`;
     const settings = {
       read: Object.keys(input.reading).length ? input.reading : undefined,

@@ -1,4 +1,4 @@
-import { type DatabaseQuery, fetchTable } from '../databases';
+import { type DatabaseQuery, fetchTable, isTrino } from '../databases';
 import type { Job } from '../job';
 import { Refusal } from '../problem';
 import { readDataset } from '../reading/read-dataset';
@@ -6,6 +6,8 @@ import type { Upload } from '../reading/read-file';
 import { mergeReadings, type Reading, withMeaning } from '../reading/settings';
 import { fullLoad } from '../references/full-load';
 import { LOG, refuseIfLog } from '../references/log-name';
+import type { Table } from '../tables/table';
+import { remoteTable } from '../trino/tables';
 import { freeName, looseName } from '../words';
 import type { Dtp } from './dtp';
 import { addVersion, type Dataset, type Manifest, newest, requireDataset, type Version } from './manifest';
@@ -91,6 +93,8 @@ export async function loadVersion(
   await addLoaded(workspace, draft, load.dataset, { ...content, warnings }, job, run);
 }
 
+const SAMPLE_ROWS = 1000;
+
 export async function loadQuery(
   workspace: Workspace,
   draft: Manifest,
@@ -99,14 +103,18 @@ export async function loadQuery(
   job: Job,
   run?: number,
 ): Promise<void> {
-  await addLoaded(
-    workspace,
-    draft,
-    dataset,
-    { table: await fetchTable(workspace.services, query, job), files: [], reading: {}, query },
-    job,
-    run,
-  );
+  const { services } = workspace;
+  const current = draft.datasets.find(({ name }) => name === dataset)?.versions.findLast(({ loaded }) => loaded)?.table;
+  // A dataset that owns surrogate keys needs every row for its full load.
+  const stays =
+    isTrino(services.databases, query.connection) &&
+    !draft.datasets.find(({ name }) => name === dataset)?.versions.at(-1)?.table.ownedKeys;
+  const table = stays
+    ? await remoteTable(services, query, run ? 0 : SAMPLE_ROWS, job)
+    : await fetchTable(services, query, job);
+  const shape = (of: Table | undefined) => JSON.stringify([of?.remote, of?.fields]);
+  if (!(run && stays && shape(table) === shape(current)))
+    await addLoaded(workspace, draft, dataset, { table, files: [], reading: {}, query }, job, run);
 }
 
 /** The query behind a dataset: the DTP's own, or the one that it was last loaded from. */

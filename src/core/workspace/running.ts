@@ -29,6 +29,7 @@ export async function tryOut(
   { id, dtp }: SavedDtp,
   parameters: ParameterValues | undefined,
   job: Job,
+  isPreview = true,
 ) {
   const starts = new Map<string, Version>();
   for (const dataset of manifest.datasets) {
@@ -41,7 +42,7 @@ export async function tryOut(
     structuredClone(manifest.ledger),
     dtp.datasets,
   );
-  const { audit, operations } = await perform(workspace.services, dtp, parameters, datasets, job);
+  const { audit, operations } = await perform(workspace.services, dtp, parameters, datasets, isPreview, job);
   const inputs = [...datasets.read].map((dataset) => {
     const { number, created, table, files, reading, query, warnings } = starts.get(dataset) as Version;
     return {
@@ -50,7 +51,7 @@ export async function tryOut(
       created,
       query,
       warnings,
-      rowCount: table.rowCount,
+      rowCount: table.remote ? undefined : table.rowCount,
       files,
       reading: mergeReadings(reading, dtp.datasets?.[dataset]?.read),
     };
@@ -128,7 +129,7 @@ export async function launch(
     const query = queryFor(draft, saved.dtp, dataset);
     if (query) await loadQuery(workspace, draft, dataset, query, job, number);
   }
-  const tried = await tryOut(workspace, draft, saved, parameters, job);
+  const tried = await tryOut(workspace, draft, saved, parameters, job, false);
   const audit: Audit = { ...tried.audit, run: number };
   const finished = (audit.status === 'success' || audit.status === 'warning') && !audit.stopped;
   if (finished) {

@@ -1,11 +1,19 @@
 import { readFileSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
-import type { DatabaseQuery, Databases, QueryBatch } from '../../core/databases';
+import {
+  type Connection,
+  type DatabaseQuery,
+  type Databases,
+  isTrino,
+  type QueryBatch,
+  type TrinoBatch,
+} from '../../core/databases';
 import type { ProjectTests, Test } from '../../core/expectations/test';
 import type { Job } from '../../core/job';
 import { errorText, Refusal, toProblem } from '../../core/problem';
 import { RESULT_FORMATS, type ResultFormat } from '../../core/reports/test-results';
-import { list, looseName, quoted } from '../../core/words';
+import { trinoRows } from '../../core/trino/tables';
+import { list, looseName, plural, quoted } from '../../core/words';
 import { parseConnectionString } from '../providers/connection-string';
 import { FileTables } from '../providers/file-tables';
 import type { Provider } from '../providers/provider';
@@ -19,13 +27,16 @@ const SERVERS: Record<string, () => Promise<Provider>> = {
   'MySql@1': async () => (await import('../providers/mysql')).mySql,
   'Postgres@1': async () => (await import('../providers/postgres')).postgres,
 };
-const PROVIDERS = [...Object.keys(SERVERS), 'Csv@2', 'Excel@2'];
+const PROVIDERS = [...Object.keys(SERVERS), 'Trino@1', 'Csv@2', 'Excel@2'];
 
 interface Source {
   name: string;
   provider: string;
   connectionString: string;
   files?: FileTables;
+  writable: boolean;
+  /** Seconds that one query may take. */
+  timeout: number;
   /** Why it cannot be used. */
   fault?: string;
 }
@@ -52,29 +63,33 @@ export class Project implements Databases {
     if (threads) this.notes.push(this.at(threads.line, '“Threads” is not supported: tests run one after another.'));
   }
 
-  connections(): { name: string; provider: string }[] {
-    return this.sources.map(({ name, provider }) => ({ name, provider }));
+  connections(): Connection[] {
+    return this.sources.map(({ name, provider, writable }) => ({
+      name,
+      provider,
+      trino: provider === 'Trino@1',
+      writable,
+    }));
   }
 
-  async *query({ connection, query }: DatabaseQuery, job: Job): AsyncGenerator<QueryBatch> {
-    const source = this.sources.find(({ name }) => looseName(name) === looseName(connection));
-    if (!source)
-      throw new Refusal(
-        'settings',
-        `${this.name} has no data source ${quoted(connection)}. It has ${list(this.sources.map(({ name }) => quoted(name))) || 'none'}.`,
-      );
-    if (source.fault) throw new Refusal('settings', source.fault);
-    let password: string | undefined;
-    try {
-      if (source.files) return yield* source.files.query(query, job);
-      const address = parseConnectionString(source.connectionString, this.folder);
-      password = address.password;
-      yield* (await (SERVERS[source.provider] as () => Promise<Provider>)())(address, query, job);
-    } catch (error) {
-      job.signal.throwIfAborted();
-      const text = errorText(error instanceof AggregateError ? error.errors[0] : error);
-      throw new Refusal('database', `${source.name}: ${password ? text.replaceAll(password, '***') : text}`);
-    }
+  async *query(request: DatabaseQuery, job: Job): AsyncGenerator<QueryBatch> {
+    if (!request.query.trim()) throw new Refusal('settings', 'Write the query.');
+    if (isTrino(this, request.connection)) return yield* trinoRows(this, request, job);
+    yield* this.using(request.connection, job, async ({ files, provider, connectionString }, timed) =>
+      files
+        ? files.query(request.query, timed)
+        : (await (SERVERS[provider] as () => Promise<Provider>)())(
+            parseConnectionString(connectionString, this.folder),
+            request.query,
+            timed,
+          ),
+    );
+  }
+
+  onTrino({ connection, sql }: { connection: string; sql: string }, job: Job): AsyncGenerator<TrinoBatch> {
+    return this.using(connection, job, async ({ connectionString }, timed) =>
+      (await import('../providers/trino')).trinoStatement(connectionString, this.folder, sql, timed),
+    );
   }
 
   async tests(job: Job): Promise<ProjectTests> {
@@ -118,6 +133,33 @@ export class Project implements Databases {
     for (const { files } of this.sources) await files?.close();
   }
 
+  /** Runs a query on a data source within its timeout, and gives any failure its name and none of its password. */
+  private async *using<T>(
+    connection: string,
+    job: Job,
+    start: (source: Source, job: Job) => Promise<AsyncIterable<T>>,
+  ): AsyncGenerator<T> {
+    const source = this.sources.find(({ name }) => looseName(name) === looseName(connection));
+    if (!source)
+      throw new Refusal(
+        'settings',
+        `${this.name} has no data source ${quoted(connection)}. It has ${list(this.sources.map(({ name }) => quoted(name))) || 'none'}.`,
+      );
+    if (source.fault) throw new Refusal('settings', source.fault);
+    const timeout = source.timeout ? [AbortSignal.timeout(Math.ceil(source.timeout * 1000))] : [];
+    let password: string | undefined;
+    try {
+      password = source.files ? undefined : parseConnectionString(source.connectionString, this.folder).password;
+      yield* await start(source, { ...job, signal: AbortSignal.any([job.signal, ...timeout]) });
+    } catch (error) {
+      job.signal.throwIfAborted();
+      const text = timeout[0]?.aborted
+        ? `The query took longer than the Query timeout of ${plural(source.timeout, 'second')}, and was stopped.`
+        : errorText(error instanceof AggregateError ? error.errors[0] : error);
+      throw new Refusal('database', `${source.name}: ${password ? text.replaceAll(password, '***') : text}`);
+    }
+  }
+
   private at(line: number, cause: string): string {
     return `${this.name}, line ${line}: ${cause}`;
   }
@@ -139,11 +181,13 @@ export class Project implements Databases {
   }
 
   private readSource(section: Section): Source {
-    const [name = '', written = '', connectionString = '', sheets] = [
+    const [name = '', written = '', connectionString = '', sheets, writing = '', timeout] = [
       'Name',
       'Provider',
       'Connection string',
       'Sheets',
+      'Allow writing',
+      'Query timeout',
     ].map((setting) => fillIn(section.get(setting)?.text ?? '').trim());
     const provider = PROVIDERS.find((known) => plainName(known) === plainName(written));
     section.get('Description');
@@ -155,7 +199,7 @@ export class Project implements Databases {
         )
       : unknown && this.at(unknown.line, `Tieout does not support “${unknown.written}” in a data source.`);
     if (fault) this.notes.push(fault);
-    const isFiles = provider !== undefined && !SERVERS[provider];
+    const isFiles = provider === 'Csv@2' || provider === 'Excel@2';
     const files = isFiles
       ? new FileTables(
           { name, connectionString, sheets: sheets ? splitList(sheets) : undefined },
@@ -163,7 +207,15 @@ export class Project implements Databases {
           this.folder,
         )
       : undefined;
-    return { name, provider: provider ?? written, connectionString, files, fault };
+    return {
+      name,
+      provider: provider ?? written,
+      connectionString,
+      files,
+      fault,
+      writable: /^(?:true|yes)$/i.test(writing),
+      timeout: Number(timeout) || 0,
+    };
   }
 
   private readOutputs(): void {

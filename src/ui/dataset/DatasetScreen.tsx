@@ -1,4 +1,4 @@
-import { Button, Group, Menu, TextInput } from '@mantine/core';
+import { Box, Button, Group, Menu, TextInput } from '@mantine/core';
 import { useDebouncedValue } from '@mantine/hooks';
 import { IconAdjustments, IconCopyMinus, IconListSearch, IconSearch, IconX } from '@tabler/icons-react';
 import { useState } from 'react';
@@ -16,6 +16,7 @@ import { ExportButton, MoreMenu } from '../shared/buttons';
 import { pickFiles } from '../shared/pick-files';
 import { Rename } from '../shared/Rename';
 import { Blank, Screen } from '../shared/Screen';
+import { Notice } from '../shared/Status';
 import { Waiting } from '../shared/Waiting';
 import { confirm } from '../shell/confirm';
 import { FieldHeader } from './FieldHeader';
@@ -180,6 +181,15 @@ function Dataset({ dataset }: { dataset: DatasetSummary }) {
       actions={actions}
     >
       {version === newest && <FileNotes dataset={name} version={version} />}
+      {version.remote && (
+        <Box px={24} pt={12}>
+          <Notice status="info">
+            Its rows stay on Trino, and checks between such datasets run there.{' '}
+            {version.rowCount > 0 &&
+              `These ${plural(version.rowCount, 'row')} are a sample: searching, sorting and the counts cover only them.`}
+          </Notice>
+        </Box>
+      )}
       <Browser key={version.number} name={name} version={version} />
       {dialog === 'reading' && loaded && (
         <ReadingDialog

@@ -96,7 +96,8 @@ export function JustAdded() {
   const alike = [...layouts.values()].find(
     (group) => group.length > 1 && group.every((dataset) => latest(dataset).files.length === 1),
   );
-  const [candidates, target] = names.length > 1 ? [names] : [all.map(({ name }) => name), names[0]];
+  const [candidates, target] =
+    names.length > 1 ? [names] : [all.filter((dataset) => !latest(dataset).remote).map(({ name }) => name), names[0]];
   const check = () => startMissingKeys(candidates, target);
   const actions = (
     <>

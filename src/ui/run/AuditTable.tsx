@@ -1,6 +1,6 @@
 import { Text, UnstyledButton } from '@mantine/core';
 import { operationTitle } from '../../core/reports/report';
-import { type OperationAudit, openFindings } from '../../core/runs/audit';
+import { engineOf, type OperationAudit, openFindings } from '../../core/runs/audit';
 import { count } from '../../core/words';
 import { StatusBadge } from '../shared/Status';
 import { duration } from '../shared/when';
@@ -40,6 +40,7 @@ export function AuditTable({
                   onClick={() => onChoose(step.index)}
                 >
                   {operationTitle(step)}
+                  {step.trino && <span className="muted"> · on {engineOf(step)}</span>}
                   {steps.length > 1 && (
                     <Text span display="block" size="xs" c="dimmed" fw={400}>
                       {step.messages[0]}

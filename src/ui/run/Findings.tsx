@@ -85,7 +85,7 @@ export function Findings({ id, audit, step, set = 0, fill, onMend, onAccept }: P
       rows: accepted.count,
       view: { findings: { ...findings, set: acceptedSet }, show: 'rows' },
     });
-  if (result)
+  if (result && !result.table.remote)
     tabs.push({
       label: 'Result',
       rows: result.table.rowCount,
@@ -119,7 +119,7 @@ export function Findings({ id, audit, step, set = 0, fill, onMend, onAccept }: P
     view: tab.view,
     label: tab.label,
     keyFields: found?.keyFields,
-    hidden: oneFile ? ['Input file'] : [],
+    hidden: found?.table.excerpt ? ['Input file', 'Line', 'First line', 'Kept line'] : oneFile ? ['Input file'] : [],
   };
   const gridHeight = Math.min(
     460,

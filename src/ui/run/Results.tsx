@@ -21,7 +21,7 @@ export function Results({ run, audit: { results } }: { run: number; audit: Audit
                 <th scope="row" className="wrap">
                   {dataset}
                 </th>
-                <td className="number">{plural(table.rowCount, 'row')}</td>
+                <td className="number">{table.remote ? 'on Trino' : plural(table.rowCount, 'row')}</td>
                 <td>
                   <Group gap={8} justify="end">
                     {markField(table) && (

@@ -6,7 +6,7 @@ import type { RunSummary } from '../../core/api/overview';
 import { definitionOf } from '../../core/operations/registry';
 import { howRead } from '../../core/reading/account';
 import { operationTitle, settingFacts } from '../../core/reports/report';
-import { type Audit, openFindings } from '../../core/runs/audit';
+import { type Audit, engineOf, openFindings } from '../../core/runs/audit';
 import { plural } from '../../core/words';
 import type { SavedDtp } from '../../core/workspace/manifest';
 import { act } from '../backend/act';
@@ -37,7 +37,7 @@ function Inputs({ audit }: { audit: Audit }) {
             <Text className="wrap">
               <Link href={paths.dataset(dataset)}>{dataset}</Link>{' '}
               <span className="muted">
-                version {version}, {plural(rowCount, 'row')}
+                version {version}, {rowCount === undefined ? 'on Trino' : plural(rowCount, 'row')}
               </span>
             </Text>
             {query && (
@@ -147,6 +147,7 @@ function Details({ run, audit }: { run: RunSummary; audit: Audit }) {
         <Facts
           facts={[
             ...settingFacts(step.settings),
+            ['Ran on', engineOf(step)],
             ...Object.entries(audit.parameters).map(([name, value]): [string, string] => [`Parameter ${name}`, value]),
           ]}
         />

@@ -112,7 +112,7 @@ export function Sidebar() {
               href={paths.dataset(name)}
               icon={<IconTable {...icon} />}
               label={name}
-              aside={count(versions.at(-1)?.rowCount ?? 0)}
+              aside={versions.at(-1)?.remote ? 'Trino' : count(versions.at(-1)?.rowCount ?? 0)}
             />
           ))}
         </Section>

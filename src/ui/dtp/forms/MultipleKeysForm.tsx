@@ -3,6 +3,7 @@ import { useState } from 'react';
 import { type KeyField, keyName } from '../../../core/matching/key-fields';
 import { findName } from '../../../core/tables/table';
 import { looseName, plural } from '../../../core/words';
+import { useOverview } from '../../backend/client';
 import { useQuery } from '../../backend/use-query';
 import { Part } from '../../shared/Screen';
 import { type FormProps, useSurroundings } from './context';
@@ -122,6 +123,9 @@ function KeyFields({
 }
 
 export function MultipleKeysForm({ value, change }: FormProps<'delete-multiple-keys' | 'check-multiple-keys'>) {
+  const isRemote = useOverview()
+    .datasets.find(({ name }) => name === value.target)
+    ?.versions.at(-1)?.remote;
   return (
     <>
       <DatasetPicker
@@ -138,6 +142,15 @@ export function MultipleKeysForm({ value, change }: FormProps<'delete-multiple-k
         value={value.groupEmptyKeys}
         onChange={(groupEmptyKeys) => change({ groupEmptyKeys })}
       />
+      {value.operation === 'delete-multiple-keys' && (isRemote || value.into) && (
+        <TextInput
+          label="Write the rows that stay to a new table"
+          description="Optional. The connection must allow writing. The table that is read never changes."
+          placeholder="catalog.schema.table"
+          value={value.into ?? ''}
+          onChange={(event) => change({ into: event.target.value || undefined })}
+        />
+      )}
       <ReviewSettings value={value} change={change} takesExceptions={value.operation === 'check-multiple-keys'} />
     </>
   );

@@ -1,0 +1,53 @@
+import { compareKeys } from '../matching/keys';
+import { Refusal } from '../problem';
+import type { Scope } from '../runs/scope';
+import { type Field, fieldNames, findName, shownFields, type Table } from '../tables/table';
+import { list, quoted } from '../words';
+import type { Expectation } from './settings';
+
+export function keyColumns(key: string[], tables: Table[]): number[] {
+  const names = tables.map(fieldNames);
+  return key.map((part) => {
+    const named = names.map((own) => own.indexOf(findName(own, part) ?? '')).find((at) => at >= 0);
+    const at = named ?? (/^\d+$/.test(part.trim()) ? Number(part) - 1 : -1);
+    if (at >= 0 && at < (names[0]?.length ?? 0)) return at;
+    throw new Refusal(
+      'settings',
+      `Key ${quoted(part)} is neither a column’s name nor its position. The columns are ${list((names[0] ?? []).map(quoted), 12)}.`,
+    );
+  });
+}
+
+/** Names one of the selected columns on one side. */
+type Row = (name: string) => string;
+
+/** Columns paired by position. `select` gives `c0`, which compares, and under a tolerance `v0`, the number behind it. */
+export function pairColumns(scope: Scope, settings: Expectation, key: number[]) {
+  const [first, second] = [scope.side('target'), scope.side('source')];
+  return shownFields(first.table).map((field, at) => {
+    const operands = [first.operand(field), second.operand(shownFields(second.table)[at] as Field)] as const;
+    const comparison = compareKeys(...operands, { ignore: settings.ignoreCase === false ? [] : ['case'] });
+    const tolerant =
+      Number(settings.tolerance) > 0 &&
+      comparison.as === 'number' &&
+      !key.includes(at) &&
+      operands.every(({ profile, inexact }) => profile.reading && !inexact);
+    const places = Math.max(
+      ...operands.map(({ profile: { reading } }) => (reading?.kind === 'number' ? reading.places : 0)),
+    );
+    const select = (side: 0 | 1) =>
+      `${side ? comparison.source : comparison.target} AS c${at}${tolerant ? `, CAST(${operands[side].value()} AS DECIMAL(38, ${places})) AS v${at}` : ''}`;
+    const same = (a: Row, b: Row) => `${a(`c${at}`)} IS NOT DISTINCT FROM ${b(`c${at}`)}`;
+    const near = (a: Row, b: Row) => {
+      const [left, right] = [a(`v${at}`), b(`v${at}`)];
+      const within =
+        settings.toleranceMode === 'percent'
+          ? `abs(${left} - ${right}) * 100 <= ${settings.tolerance} * least(abs(${left}), abs(${right}))`
+          : `abs(${left} - ${right}) <= ${settings.tolerance}`;
+      return tolerant ? `(${same(a, b)} OR coalesce(${within}, false))` : same(a, b);
+    };
+    return { select, same, near, tolerant, notes: comparison.notes };
+  });
+}
+
+export type Columns = ReturnType<typeof pairColumns>;

@@ -1,0 +1,139 @@
+import { Refusal } from '../problem';
+import { type Measured, scaled } from '../review/amounts';
+import type { Files } from '../store';
+import { placeFields } from '../tables/stack';
+import type { Cell, Table } from '../tables/table';
+import { BodyWriter } from '../tables/written-body';
+import { count } from '../words';
+import { cellOf } from './columns';
+import type { TrinoScope, TrinoSide } from './scope';
+
+const MOST_FETCHED = 50_000_000;
+
+/** A query that sorts every row into a state, and brings back the rows of some. All are SQL over `from`. */
+export interface Sieve {
+  from: string;
+  /** A small integer. */
+  state: string;
+  fetched: number[];
+  /** The side that a fetched row belongs to. */
+  sideOf(state: number): TrinoSide;
+  cells: string;
+  key: string[];
+  /** What ranks the rows of a key. */
+  terms?: { sql: string; order: string }[];
+  /** What orders those that tie. */
+  rest: string[];
+  amount?: { sql: string; places: number };
+  /** Stops at the first new key after this many rows. */
+  enough?: number;
+}
+
+interface Fetched {
+  table: Table;
+  /** For each row: its state, the first row of its key, and whether it ties with that one. */
+  states: number[];
+  leads: number[];
+  tied: boolean[];
+  amounts: bigint[];
+}
+
+/** One scan gives both counts and rows, so they agree even on a table that is being written to. */
+function sieveSql({ from, state, fetched, cells, key, terms = [], rest, amount }: Sieve): string {
+  const sorts = [...key, ...terms.map(({ sql }) => sql), ...rest];
+  const order = sorts.map((_, at) => `sorts[${at + 1}] ${terms[at - key.length]?.order ?? 'ASC NULLS LAST'}`);
+  const rank = (parts: number) => (parts ? `dense_rank() OVER (ORDER BY ${order.slice(0, parts).join(', ')})` : '1');
+  const wanted = fetched.length ? `state IN (${fetched.join(', ')})` : 'false';
+  return `SELECT state, cells, n, CAST(amount AS varchar), CAST(total AS varchar), unvalued, ${rank(key.length)}, ${rank(key.length + terms.length)}
+FROM (
+  SELECT state, if(${wanted}, cells) AS cells, count(*) AS n, arbitrary(if(${wanted}, sorts)) AS sorts,
+    arbitrary(amount) AS amount, sum(amount) AS total, count(*) - count(amount) AS unvalued
+  FROM (SELECT ${state} AS state, ${cells} AS cells, ROW(${sorts.join(', ')}) AS sorts, ${amount ? `CAST(${amount.sql} AS decimal(38, ${amount.places}))` : 'CAST(NULL AS integer)'} AS amount
+    FROM ${from})
+  GROUP BY 1, 2
+)
+ORDER BY cells IS NOT NULL, ${order.join(', ')}`;
+}
+
+/** Runs a sieve. Fetched rows stream into a table for each side, by key, and have no line. */
+export async function sift(files: Files, scope: TrinoScope, sieve: Sieve, sides: TrinoSide[]) {
+  const totals = new Map<number, { rows: number; amount: bigint; unvalued: number }>();
+  const parts = sides.map((side) => ({
+    side,
+    types: side.columns.map(({ type }) => type),
+    writer: new BodyWriter(files, side.columns.length),
+    found: { states: [], leads: [], tied: [], amounts: [] } as Omit<Fetched, 'table'>,
+    lead: { row: 0, key: -1, rank: -1 },
+  }));
+  let [complete, size, lastKey] = [true, 0, -1];
+  reading: for await (const batch of scope.batches(sieveSql(sieve))) {
+    for (const [state, cells, rows, amount, total, unvalued, key, rank] of batch as [
+      number,
+      Cell,
+      number,
+      Cell,
+      Cell,
+      number,
+      number,
+      number,
+    ][]) {
+      complete = cells === null || key === lastKey || size < (sieve.enough ?? Number.POSITIVE_INFINITY);
+      if (!complete) break reading;
+      const before = totals.get(state) ?? { rows: 0, amount: 0n, unvalued: 0 };
+      totals.set(state, {
+        rows: before.rows + rows,
+        amount: before.amount + scaled(total),
+        unvalued: before.unvalued + unvalued,
+      });
+      const part = parts.find(({ side }) => side === sieve.sideOf(state));
+      if (cells === null || !part) continue;
+      [size, lastKey] = [size + rows, key];
+      if (size > MOST_FETCHED)
+        throw new Refusal(
+          'limit',
+          `Trino found over ${count(MOST_FETCHED)} rows to report, which is the limit. Check the keys, or add a filter.`,
+        );
+      const { writer, found, types } = part;
+      if (key !== part.lead.key) part.lead = { row: writer.rowCount, key, rank };
+      const row = (JSON.parse(cells) as Cell[]).map((text, at) => cellOf(text, types[at] as string));
+      for (let copy = 0; copy < rows; copy++) {
+        writer.add(0, 0, row, true);
+        found.states.push(state);
+        found.leads.push(part.lead.row);
+        found.tied.push(rank === part.lead.rank);
+        if (sieve.amount) found.amounts.push(scaled(amount));
+      }
+    }
+    for (const { writer } of parts) await writer.flush();
+  }
+
+  const fetched: Fetched[] = [];
+  for (const { side, writer, found } of parts) {
+    const body = await writer.close();
+    const table: Table = {
+      bodies: [body],
+      fields: placeFields(side.table.fields),
+      rowCount: body.rowCount,
+      origins: [],
+      separator: ',',
+      excerpt: true,
+    };
+    fetched.push({ ...found, table });
+  }
+  const among = (states?: number[]) =>
+    [...totals].flatMap(([state, total]) => (states?.includes(state) === false ? [] : total));
+  return {
+    fetched,
+    complete,
+    /** How many rows are in these states, or in any. */
+    rowsIn: (states?: number[]) => among(states).reduce((sum, { rows }) => sum + rows, 0),
+    /** The total of these states, and the amounts of the first side's rows. */
+    measured: (states?: number[]): Measured | undefined =>
+      sieve.amount && {
+        places: sieve.amount.places,
+        total: among(states).reduce((sum, { amount }) => sum + amount, 0n),
+        empty: among(states).reduce((sum, { unvalued }) => sum + unvalued, 0),
+        amountsOf: async (rows) => Array.from(rows, (row) => fetched[0]?.amounts[row] as bigint),
+      },
+  };
+}
