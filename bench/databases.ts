@@ -12,7 +12,7 @@ export async function databaseContests(rows) {
     `CREATE OR REPLACE TABLE bench AS SELECT seq AS id, concat('Customer ', seq) AS name, CAST(seq % 99991 / 100 AS decimal(12, 2)) AS amount, DATE '2020-01-01' + INTERVAL (seq % 999) DAY AS created FROM seq_1_to_${rows}`,
   );
   return [rows / 10, rows].map((size) => {
-    const [sql, file] = [`SELECT * FROM bench LIMIT ${size}`, `bench/data/contains-${size}.cat.yaml`];
+    const [sql, file] = [`SELECT * FROM bench WHERE id <= ${size}`, `bench/data/contains-${size}.cat.yaml`];
     const sources = [
       { Name: 'Plain', Provider: 'Postgres@1', 'Connection string': '%TIEOUT_POSTGRES%?sslmode=disable' },
     ];

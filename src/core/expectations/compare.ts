@@ -44,7 +44,7 @@ function differencesSql(expect: Expectation['expect'], columns: Columns, key: nu
   }
   const [whole, part] = expect === 'contains' ? ['a', 'b'] : ['b', 'a'];
   const unmatched = `(FROM ${part} ANTI JOIN ${whole} ON ${key.length ? `${sameKey} AND ` : ''}${near}) AS ${part}`;
-  return `${found}\nFROM ${unmatched}\nLEFT JOIN ${whole} ON ${sameKey}\nQUALIFY row_number() OVER (PARTITION BY ${part}.r ORDER BY ${whole}.r) = 1\nORDER BY ${part}.r`;
+  return `${found}\nFROM ${unmatched}\nLEFT JOIN ${whole} ON ${sameKey}\nQUALIFY row_number() OVER (PARTITION BY ${part}.r ORDER BY ${columns.map((_, at) => `${whole}.c${at}`).join(', ')}, ${whole}.r) = 1\nORDER BY ${part}.r`;
 }
 
 async function checkKey(scope: Scope, sides: string, alias: string, name: string, key: number[]): Promise<string[]> {
