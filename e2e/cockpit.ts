@@ -41,7 +41,10 @@ export function drive(page, testInfo) {
     verdict: page.getByTestId('verdict'),
     preview: page.getByTestId('preview-verdict'),
     click: (name) => button(name).click(),
-    link: (name) => page.getByRole('navigation', { name: 'Main' }).getByRole('link', { name }).first().click(),
+    async link(name) {
+      await page.getByRole('navigation', { name: 'Main' }).getByRole('link', { name }).first().click();
+      await expect(page.getByRole('main')).toHaveAttribute('aria-busy', 'false');
+    },
     menu: async (opener, item) => {
       await button(opener).click();
       await page.getByRole('menuitem', { name: item }).click();

@@ -6,7 +6,7 @@ const table = (fields, rows, key) =>
   [
     fields.join(';'),
     ...Array.from({ length: rows }, (_, row) =>
-      [key(row), `حساب ${row}`, LONG, ...fields.slice(3).map((_, n) => n * row)].join(';'),
+      [key(row), `حساب ${row % 9}`, `${LONG}.`, ...fields.slice(3).map((_, n) => n * row)].join(';'),
     ),
   ].join('\n');
 

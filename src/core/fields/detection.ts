@@ -101,7 +101,8 @@ export async function detect(survey: Survey, known: Known): Promise<Detected> {
   const likely = known.format !== 'text' && valueLikeCells === head.length && filled > 0;
   const whole = likely ? await bestReadings(survey, head, filled, formats, known.format !== undefined) : undefined;
   const markers = await survey.occurrences(known.markers && whole?.best?.reading.fits !== filled ? NULL_MARKERS : []);
-  const [valueLike] = !known.format && valueLikeCells === 0 && filled > 0 ? await survey.count([VALUE_LIKE_SQL]) : [];
+  const noneSeen = !known.format && valueLikeCells === 0 && filled > 0;
+  const [valueLike] = noneSeen ? (survey.headIsWhole ? [0] : await survey.count([VALUE_LIKE_SQL])) : [];
   const present = [...markers.keys()];
   const values = [...markers.values()].reduce((rest, cells) => rest - cells, filled);
   const text: Detected = {

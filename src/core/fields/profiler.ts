@@ -61,14 +61,11 @@ export class Profiler {
     for (const field of fresh) {
       job.report({ label: `Checking the type of ${field.name}` });
       const [nulls, some] = [nullsOf(field), someCells(field)];
-      const every = () => loader.cells(table, field, job);
-      const survey = new Survey(
-        loader.engine,
-        job,
-        some ? await loader.someCells(bodyOf(table, field), some, job) : await every(),
-        nulls,
-        every,
-      );
+      const survey = new Survey(loader.engine, job, nulls, {
+        some,
+        loadSome: (cells) => loader.someCells(cells, job),
+        loadAll: () => loader.cells(table, field, job),
+      });
       const found = await detect(survey, {
         name: field.name,
         chosen: !!field.format,

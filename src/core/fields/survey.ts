@@ -1,6 +1,7 @@
 import { type Engine, select, selectOne } from '../engine';
 import type { Job } from '../job';
 import { literal } from '../sql/quoting';
+import type { Representative } from './cell-shapes';
 import { dateSql } from './dates';
 import { numberMeasures } from './numbers';
 import { type SampleCell, textSql, type ValueReading, valueSql } from './profile';
@@ -16,51 +17,62 @@ export interface Measured {
 
 /** The queries that typing asks of one loaded field. Samples only suggest what to count; counts cover every row. */
 export class Survey {
-  /** Cells as `c`, each with the `n` rows that it stands for and the first of them, `r`. */
-  private cells: string;
+  private loaded?: Promise<string>;
   private readonly tally = 'coalesce(sum(n), 0)::DOUBLE';
 
-  /** `given` may hold just a cell of each shape. `every` gives them all. */
   constructor(
     private readonly engine: Engine,
     private readonly job: Job,
-    given: string,
     private readonly nulls: string[],
-    private readonly every: () => Promise<string>,
-  ) {
-    this.cells = this.filledOf(given);
+    private readonly source: {
+      /** A cell of each shape, where the field has few. What is plain from these needs no query. */
+      some?: Representative[];
+      loadSome(cells: Representative[]): Promise<string>;
+      loadAll(): Promise<string>;
+    },
+  ) {}
+
+  /** Whether `head` holds a text of every shape. */
+  get headIsWhole(): boolean {
+    return (this.source.some?.length ?? Number.POSITIVE_INFINITY) <= SAMPLE_CELLS;
   }
 
   /** Distinct texts among the first cells. Where they repeat a lot, later queries look at each text only once. */
   async head(): Promise<string[]> {
-    const rows = await select<[string]>(this.engine, `SELECT c FROM ${this.cells} LIMIT ${SAMPLE_CELLS}`, this.job);
-    const distinct = [...new Set(rows.map(([cell]) => cell))];
-    if (rows.length === SAMPLE_CELLS && distinct.length < SAMPLE_CELLS * 0.75)
-      this.cells = `(SELECT min(r) AS r, c, sum(n) AS n FROM ${this.cells} GROUP BY c)`;
+    const { some } = this.source;
+    if (some) return [...new Set(some.slice(0, SAMPLE_CELLS).map(([, text]) => text))];
+    const cells = await this.cells();
+    const rows = await select<[string]>(this.engine, `SELECT c FROM ${cells} LIMIT ${SAMPLE_CELLS}`, this.job);
+    const distinct = [...new Set(rows.flat())];
+    if (distinct.length < rows.length * 0.75)
+      this.loaded = Promise.resolve(`(SELECT min(r) AS r, c, sum(n) AS n FROM ${cells} GROUP BY c)`);
     return distinct;
   }
 
   /** How many cells meet each condition on `c`. */
   async count(conditions: string[]): Promise<number[]> {
-    const counts = conditions.map((condition) => `(SELECT ${this.tally} FROM ${this.cells} WHERE ${condition})`);
+    const cells = await this.cells();
+    const counts = conditions.map((condition) => `(SELECT ${this.tally} FROM ${cells} WHERE ${condition})`);
     return selectOne<number[]>(this.engine, `SELECT ${counts.join(', ')}`, this.job);
   }
 
   async filled(): Promise<number> {
-    return (await this.count(['true']))[0] as number;
+    return (
+      this.source.some?.reduce((sum, [, , count]) => sum + count, 0) ?? ((await this.count(['true']))[0] as number)
+    );
   }
 
   /** Those of `texts` that cells hold, and how many cells. */
   async occurrences(texts: string[]): Promise<Map<string, number>> {
-    if (texts.length === 0) return new Map();
+    if (texts.length === 0 || this.source.some?.every(([, text]) => !texts.includes(text))) return new Map();
     const short = `strlen(c) <= ${Math.max(...texts.map((text) => text.length))}`;
-    const sql = `SELECT c, ${this.tally} FROM ${this.cells} WHERE CASE WHEN ${short} THEN c IN (${texts.map(literal).join(', ')}) END GROUP BY c ORDER BY c`;
+    const sql = `SELECT c, ${this.tally} FROM ${await this.cells()} WHERE CASE WHEN ${short} THEN c IN (${texts.map(literal).join(', ')}) END GROUP BY c ORDER BY c`;
     return new Map(await select<[string, number]>(this.engine, sql, this.job));
   }
 
   /** The earliest cells that meet a condition on `c`. */
   async sample(condition: string, most = SAMPLE_CELLS): Promise<SampleCell[]> {
-    const sql = `SELECT r, c FROM ${this.cells} WHERE ${condition} ORDER BY r LIMIT ${most}`;
+    const sql = `SELECT r, c FROM ${await this.cells()} WHERE ${condition} ORDER BY r LIMIT ${most}`;
     return (await select<[number, string]>(this.engine, sql, this.job)).map(([row, text]) => ({ row, text }));
   }
 
@@ -71,7 +83,7 @@ export class Survey {
   }
 
   async measure(spelling: Spelling): Promise<Measured> {
-    const fitting = `FROM ${this.cells} WHERE ${this.fits(spelling)}`;
+    const fitting = `FROM ${await this.cells()} WHERE ${this.fits(spelling)}`;
     if (!isNumberSpelling(spelling)) {
       const sql = `SELECT ${this.tally}, coalesce(bool_or(contains(c, ':')), false) ${fitting}`;
       const [fits, timestamp] = await selectOne<[number, boolean]>(this.engine, sql, this.job);
@@ -116,7 +128,11 @@ export class Survey {
     const mark = reading.format === 'number-point' ? '\\.' : ',';
     const [padded] = await this.count([`regexp_matches(c, '${mark}\\d*0(?:\\D|$)')`]);
     const [found] = padded
-      ? await select<[number, string, number, string]>(this.engine, sql(this.filledOf(await this.every())), this.job)
+      ? await select<[number, string, number, string]>(
+          this.engine,
+          sql(this.filledOf(await this.source.loadAll())),
+          this.job,
+        )
       : [];
     return found
       ? [
@@ -124,6 +140,13 @@ export class Survey {
           { row: found[2], text: found[3] },
         ]
       : [];
+  }
+
+  /** Cells as `c`, each with the `n` rows that it stands for and the first of them, `r`. */
+  private cells(): Promise<string> {
+    const { some, loadSome, loadAll } = this.source;
+    this.loaded ??= (some ? loadSome(some) : loadAll()).then((cells) => this.filledOf(cells));
+    return this.loaded;
   }
 
   private filledOf(cells: string): string {

@@ -4,6 +4,7 @@ import { aligned, type Files, joinBytes, readWhole } from '../store';
 import { count } from '../words';
 import { countBytes, equalBytes, fourOf, specialBytes } from './four-bytes';
 import { BLOCK_ROWS, type Body } from './table';
+import { parseWrittenLine } from './written-body';
 
 const [LF, CR, QUOTE] = [10, 13, 34];
 const READ_BYTES = 2 << 20;
@@ -119,8 +120,9 @@ export async function scanCells(
 
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 
-/** A cell's text. A written body's escapes stay in it. */
 export function spanText(body: Body, bytes: Uint8Array, start: number, end: number): string {
   const text = decoder.decode(bytes.subarray(start, end));
-  return body.separator === undefined ? text : text.replaceAll('""', '"');
+  return body.separator === undefined
+    ? (parseWrittenLine(text, body.escaped === true)[0] ?? '')
+    : text.replaceAll('""', '"');
 }

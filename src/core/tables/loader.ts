@@ -75,11 +75,11 @@ export class Loader {
   }
 
   /** The same, for a few cells that each stand for `n`. */
-  async someCells(body: Body, cells: Representative[], job: Job): Promise<string> {
+  async someCells(cells: Representative[], job: Job): Promise<string> {
     if (job !== this.lastJob) await this.begin(job);
     const values = [...cells.map(([row, text, n]) => `(${row}, ${literal(text)}, ${n})`), '(0, NULL::VARCHAR, 0)'];
-    const query = `(SELECT r, ${body.escaped ? unescapeSql('c') : 'c'} AS c, n FROM (VALUES ${values.join(', ')}) AS cells(r, c, n))`;
-    if (cells.length < 20) return query;
+    const query = `(SELECT r, c, n FROM (VALUES ${values.join(', ')}) AS cells(r, c, n))`;
+    if (cells.length < 60) return query;
     await select(this.engine, `CREATE OR REPLACE TABLE some_cells AS ${query}`, job);
     return 'some_cells';
   }

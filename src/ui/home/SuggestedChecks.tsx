@@ -11,8 +11,8 @@ function Suggested({ suggestion }: { suggestion: Suggestion }) {
   return (
     <UnstyledButton className="suggestion" onClick={() => startCheck(() => suggestion)}>
       <span className="clip">
-        <b style={{ fontWeight: 550 }}>{target}</b> against <b style={{ fontWeight: 550 }}>{source}</b>{' '}
-        <span className="muted">on</span> {pairs.join(', ')}
+        <b className="clip">{target}</b> against <b className="clip">{source}</b> <span className="muted">on</span>{' '}
+        {pairs.join(', ')}
       </span>
       <span className="muted">{counts && matchShare(counts.rowsChecked, counts.missingRows)}</span>
     </UnstyledButton>

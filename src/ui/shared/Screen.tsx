@@ -17,7 +17,7 @@ export function Screen({
   return (
     <div className="screen">
       <header className="screen-head">
-        <div style={{ flex: 1, minWidth: 0 }}>
+        <div style={{ flex: '1 1 200px', minWidth: 0 }}>
           <Title order={1} size={17} className="clip" title={title}>
             {title}
           </Title>
@@ -27,7 +27,9 @@ export function Screen({
             </Text>
           )}
         </div>
-        {actions}
+        <Group gap={8} wrap="nowrap">
+          {actions}
+        </Group>
       </header>
       {children}
     </div>

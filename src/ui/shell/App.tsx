@@ -60,10 +60,8 @@ class Boundary extends Component<{ children: ReactNode }, { failed: boolean }> {
   }
 }
 
-function Screens() {
+function Screens({ location }: { location: string }) {
   const ready = useWorkspace((state) => state.overview !== undefined);
-  // Deferred, a screen is rendered in slices, and the page keeps answering meanwhile.
-  const location = useDeferredValue(useLocation()[0]);
   useEffect(() => {
     if (ready) for (const load of loaders) load().catch(() => {});
   }, [ready]);
@@ -93,6 +91,9 @@ export function App() {
   const failure = useWorkspace((state) => state.failure);
   const takeOver = useWorkspace((state) => state.takeOver);
   const [action] = useActions((state) => state.running);
+  const [wanted] = useLocation();
+  // Deferred, a screen is rendered in slices, and the page keeps answering meanwhile.
+  const location = useDeferredValue(wanted);
   if (takeOver || failure) {
     const useHere = (
       <Button variant="filled" onClick={takeOver}>
@@ -114,8 +115,8 @@ export function App() {
   return (
     <div className="shell">
       <Sidebar />
-      <main>
-        <Screens />
+      <main aria-busy={location !== wanted}>
+        <Screens location={location} />
         {action && <Waiting key={action.job.id} job={action.job} title={action.title} className="card waiting" />}
       </main>
       <Dropping />

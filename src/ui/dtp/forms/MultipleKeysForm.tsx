@@ -70,7 +70,7 @@ function KeyFields({
           onChange={(event) => setSearch(event.target.value)}
         />
       )}
-      <div className="card" style={{ maxHeight: 284, overflowY: 'auto', padding: '3px 4px 3px 10px' }}>
+      <div className="card" style={{ maxHeight: 276, overflowY: 'auto', padding: '3px 4px 3px 10px' }}>
         {shown.map((name) => {
           const at = keys.findIndex((key) => nameOf(key) === name);
           const key = keys[at];
@@ -90,7 +90,9 @@ function KeyFields({
             >
               <Checkbox
                 label={name}
-                classNames={{ label: 'wrap' }}
+                title={name}
+                styles={{ labelWrapper: { minWidth: 0 } }}
+                classNames={{ label: 'clip' }}
                 error={!names.includes(name) && 'No such field'}
                 checked={key !== undefined}
                 onChange={toggle}
