@@ -9,9 +9,12 @@ export default defineConfig({
   plugins: [collect(), write],
   ssr: { noExternal: true, external: ['@duckdb/node-api'] },
   build: {
-    ssr: 'src/node/cli/tieout.ts',
+    ssr: true,
     outDir: 'dist/cli',
     target: 'node20',
-    rolldownOptions: { output: { chunkFileNames: '[name]-[hash].js' } },
+    rolldownOptions: {
+      input: ['src/node/cli/tieout.ts', 'src/node/helper.ts'],
+      output: { chunkFileNames: '[name]-[hash].js' },
+    },
   },
 });

@@ -1,10 +1,76 @@
 import { spawn } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { BIN, cli, scratchFolder, workbook } from './support';
+import { seeded } from './seeded';
+import { BIN, cli, csv, scratchFolder, workbook } from './support';
 
 const SALES = 'Category,Product,Price\nElectronics,Laptop,1329\nElectronics,Smartphone,800\nBooks,,20\n';
 const CATALOGUE = 'Category,Name\nElectronics,Laptop\n';
+
+test('a file large enough to be shared between two threads gives the results of a plain loop', () => {
+  const file = scratchFolder();
+  const random = seeded(12);
+  const pick = (count) => Math.floor(random() * count);
+  // The last rows bring a key, and a cell that makes its field text, which the first half never sees.
+  const rows = Array.from({ length: 330_000 }, (_, n) => [
+    `note, "${'x'.repeat(pick(20))}"`,
+    `K${pick(3) ? '' : 'é'}${pick(400_000)}`,
+    String(pick(9)),
+    String(n),
+  ]);
+  rows.push(['last', 'Z', '07', '330000'], ['last', rows[0][1], rows[0][2], '330001']);
+  const target = file('t.csv', csv([['note', 'k', 'part', 'n'], ...rows]));
+  const keyOf = ([, k, part]) => `${k} ${part}`;
+  const linesOf = (path) =>
+    readFileSync(path, 'utf8')
+      .trimEnd()
+      .split(/\r?\n/)
+      .slice(1)
+      .map((line) => line.split(',').at(-1));
+
+  const known = rows.filter((_, n) => n % 3 === 0);
+  const source = file('s.csv', csv([['k', 'part'], ['Z', '7'], ...known.slice(0, -1).map(([, k, part]) => [k, part])]));
+  cli([
+    'check-missing-keys',
+    target,
+    source,
+    '--match',
+    'k',
+    '--match',
+    'part',
+    '--no-causes',
+    '--report',
+    file('missing.csv'),
+  ]);
+  const keys = new Set(known.slice(0, -1).map(keyOf));
+  expect(linesOf(file('missing.csv')).join()).toBe(
+    rows
+      .filter((row) => !keys.has(keyOf(row)))
+      .map((row) => row[3])
+      .join(),
+  );
+
+  cli([
+    'delete-multiple-keys',
+    target,
+    '--key',
+    'k',
+    '--key',
+    'part',
+    '--sort',
+    'n desc',
+    '--no-causes',
+    '--out',
+    file('kept.csv'),
+  ]);
+  const last = new Map(rows.map((row) => [keyOf(row), row]));
+  expect(linesOf(file('kept.csv')).join()).toBe(
+    rows
+      .filter((row) => last.get(keyOf(row)) === row)
+      .map((row) => row[3])
+      .join(),
+  );
+});
 
 test('check-missing-keys prints JSON, writes a report and exits by status', () => {
   const file = scratchFolder();

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Job } from './job';
+import type { Helper } from './tables/passes';
 
 export const fileId = z.string().regex(/^[0-9a-f]{24}$/);
 export type FileId = string;
@@ -23,6 +24,8 @@ export interface Files {
   /** An `id` is given only to restore a file from an archive. */
   create(id?: FileId): FileWriter;
   sha256(file: FileId): Promise<string>;
+  /** A second thread that can read them, if there is one. */
+  readonly helper?: Helper;
 }
 
 export interface Storage {
@@ -62,7 +65,7 @@ export async function* chunks(bytes: Bytes, size = CHUNK_BYTES): AsyncGenerator<
   }
 }
 
-export async function readWhole(files: Files, file: FileId): Promise<Uint8Array> {
+export async function readWhole(files: Pick<Files, 'open'>, file: FileId): Promise<Uint8Array> {
   const bytes = await files.open(file);
   return bytes.read(0, bytes.size);
 }

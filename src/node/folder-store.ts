@@ -22,13 +22,19 @@ import {
   symlink,
   writeFile,
 } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { availableParallelism, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { Worker } from 'node:worker_threads';
+import { wrap } from 'comlink';
+import nodeEndpoint from 'comlink/dist/esm/node-adapter.mjs';
 import type { Job } from '../core/job';
 import { Refusal } from '../core/problem';
 import { type Bytes, type FileId, type FileWriter, fileId, newId, type Storage, type Store } from '../core/store';
+import { type Helping, helperOn } from '../core/tables/helping';
+import type { Helper } from '../core/tables/passes';
 import { lockFolder } from './folder-lock';
+import { openPath } from './open-path';
 
 const WRITE_BYTES = 1 << 20;
 
@@ -46,7 +52,25 @@ export class FolderStore implements Store {
   private readonly writing = new Set<FileId>();
   private unsaved?: { manifest: string; files: ReadonlySet<FileId> };
 
-  constructor(private readonly folder?: string) {}
+  private thread?: { worker: Worker; calls: Helping<string> };
+  readonly helper?: Helper;
+
+  /** `helperScript` is the built `helper.ts`. */
+  constructor(
+    private readonly folder?: string,
+    helperScript?: URL,
+  ) {
+    const start = (script: URL) => {
+      const worker = new Worker(script);
+      return { worker, calls: wrap<Helping<string>>(nodeEndpoint(worker)) as Helping<string> };
+    };
+    const thread = () => {
+      this.thread ??= start(helperScript as URL);
+      return this.thread.calls;
+    };
+    this.helper =
+      helperScript && availableParallelism() > 1 ? helperOn(thread, async (file) => this.path(file)) : undefined;
+  }
 
   async adopt(path: string): Promise<FileId> {
     const seen = await stat(path);
@@ -85,22 +109,7 @@ export class FolderStore implements Store {
 
   async open(file: FileId): Promise<Bytes> {
     await this.checkUnchanged(file);
-    const read = async (start: number, end: number) => {
-      const handle = await open(this.path(file));
-      try {
-        const buffer = new Uint8Array(end - start);
-        const { bytesRead } = await handle.read(buffer, 0, buffer.length, start);
-        return buffer.subarray(0, bytesRead);
-      } finally {
-        await handle.close();
-      }
-    };
-    const { size } = await stat(this.path(file)).catch(() => {
-      throw new Refusal('storage', 'One of the workspace’s files is gone. It may have been deleted in the meantime.', {
-        detail: file,
-      });
-    });
-    return { size, read };
+    return openPath(this.path(file));
   }
 
   create(id = newId()): FileWriter {
@@ -201,6 +210,7 @@ export class FolderStore implements Store {
   }
 
   close(): void {
+    this.thread?.worker.terminate();
     rmSync(this.scratch, { recursive: true, force: true, maxRetries: 3 });
   }
 

@@ -30,10 +30,10 @@ export class Session {
   private readonly engine: NativeEngine;
 
   constructor(
-    options: { workspace?: string; memoryLimit?: string } = {},
+    options: { workspace?: string; memoryLimit?: string; helperScript?: URL } = {},
     readonly project?: Project,
   ) {
-    this.store = new FolderStore(options.workspace);
+    this.store = new FolderStore(options.workspace, options.helperScript);
     this.engine = new NativeEngine(this.store, options.memoryLimit);
     this.backend = new Backend(this.store, this.engine, project);
   }

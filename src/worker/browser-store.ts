@@ -2,7 +2,9 @@ import { wrap } from 'comlink';
 import { type IDBPDatabase, openDB } from 'idb';
 import { Refusal } from '../core/problem';
 import { type Bytes, type FileId, type FileWriter, newId, type Storage, type Store } from '../core/store';
+import { type Helping, helperOn } from '../core/tables/helping';
 import type { FileWork } from './file-worker';
+import { openBlob } from './open-blob';
 
 const BLOB_PART_BYTES = 8 << 20;
 
@@ -21,6 +23,10 @@ export class BrowserStore implements Store {
   private readonly storedEarly = new Map<FileId, { done: boolean; stored: Promise<boolean> }>();
   private readonly fileWork = wrap<FileWork>(
     new Worker(new URL('./file-worker.ts', import.meta.url), { type: 'module' }),
+  );
+  readonly helper = helperOn(
+    () => this.fileWork as Helping<Blob>,
+    (file) => this.blob(file),
   );
   private kept: ReadonlySet<FileId> = new Set();
 
@@ -72,21 +78,8 @@ export class BrowserStore implements Store {
     return stored;
   }
 
-  async open(file: FileId): Promise<Bytes> {
-    const read = async (start: number, end: number) => {
-      const part = await (await this.blob(file))
-        .slice(start, end)
-        .arrayBuffer()
-        .catch((error) => {
-          throw new Refusal(
-            'file',
-            'The file could not be read. It may be a folder, or have been changed or moved since it was dropped.',
-            { detail: String(error) },
-          );
-        });
-      return new Uint8Array(part);
-    };
-    return { size: (await this.blob(file)).size, read };
+  open(file: FileId): Promise<Bytes> {
+    return openBlob(() => this.blob(file));
   }
 
   create(id?: FileId): FileWriter {

@@ -1,5 +1,7 @@
-// Copies and hashes files on another core, while the backend's worker reads them.
-import { expose } from 'comlink';
+// Work for a second core: copying and hashing files while the backend's worker reads them, and half of each pass over one.
+import { expose, transfer } from 'comlink';
+import { helping } from '../core/tables/helping';
+import { openBlob } from './open-blob';
 
 /** `crypto.subtle` is several times faster than any library, but needs the whole file in memory. */
 const WHOLE_DIGEST_BYTES = 600e6;
@@ -53,6 +55,8 @@ interface Place {
 }
 
 const fileWork = {
+  ...helping((content: Blob) => openBlob(async () => content), transfer),
+
   write: (content: Blob, to: Place) => copy(content, CHUNK_BYTES, to, () => {}),
 
   /** Writes it too, if there is a place for it, as it is being read anyway. */

@@ -57,7 +57,7 @@ const immediate = {
   audit: (workspace: Workspace, { audit }: { audit: AuditId }) => workspace.audit(audit),
 };
 
-export type Page = Omit<Sheet, 'read'> & { rows: Awaited<ReturnType<Sheet['read']>> };
+export type Page = Omit<Sheet, 'read' | 'readLines'> & { rows: Awaited<ReturnType<Sheet['read']>> };
 
 type Calls = typeof queued &
   typeof immediate & { page(workspace: Workspace, request: { view: View; from: number; to: number }): Promise<Page> };

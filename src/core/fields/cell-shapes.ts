@@ -30,10 +30,14 @@ export class CellShapes {
   private readonly slots = new Int32Array(MOST_SHAPES * 2 * 4);
   private readonly counts = new Int32Array(MOST_SHAPES + 1);
 
-  constructor(private readonly body: Body) {}
+  /** `column` is its place among the spans' columns. */
+  constructor(
+    private readonly body: Body,
+    private readonly column: number,
+  ) {}
 
-  take({ bytes, rows, counts: weights, bounds, width }: Spans, column: number): void {
-    const { cells, slots, counts } = this;
+  take({ bytes, rows, counts: weights, bounds, width }: Spans): void {
+    const { column, cells, slots, counts } = this;
     if (!cells) return;
     for (let place = 0, bound = column * 2; place < rows.length; place++, bound += width * 2) {
       const start = bounds[bound] as number;

@@ -1,7 +1,6 @@
 import type { Job } from '../job';
 import type { Loader } from '../tables/loader';
 import { bodyOf, type Field, type Table } from '../tables/table';
-import type { CellShapes } from './cell-shapes';
 import { showsConvention } from './conversion';
 import { type Detected, detect } from './detection';
 import type { Profile, ValueReading } from './profile';
@@ -47,7 +46,7 @@ export class Profiler {
     const { loader } = this;
     const { shapes } = await loader.gatherer.gather(table, { shapes: fresh }, job);
     const someCells = (field: Field) => {
-      const { cells, hidesDigits } = shapes[fresh.indexOf(field)] as CellShapes;
+      const { cells, hidesDigits } = shapes[fresh.indexOf(field)] as (typeof shapes)[0];
       // Which cells are the user's NULL markers, or dates such as 20261231, does not show in their shapes.
       return nullsOf(field).length || (hidesDigits && (field.format ?? field.declared)?.startsWith('date'))
         ? undefined

@@ -35,18 +35,24 @@ export class KeyHashes {
   /** Beyond plain ASCII, the engine's idea of spaces, letter case and accents may not be ours. */
   ascii = true;
 
-  constructor(private readonly body: Body) {
-    this.hashes = new Int32Array(body.rowCount);
+  /** `column` is its place among the spans' columns. Holds the rows from `from` up to `to`. */
+  constructor(
+    private readonly body: Body,
+    private readonly column: number,
+    private readonly from: number,
+    to: number,
+  ) {
+    this.hashes = new Int32Array(to - from);
   }
 
-  take({ bytes, rows, bounds, width }: Spans, column: number): void {
-    const { hashes } = this;
+  take({ bytes, rows, bounds, width }: Spans): void {
+    const { hashes, column, from } = this;
     for (let place = 0, bound = column * 2; place < rows.length; place++, bound += width * 2) {
       const start = bounds[bound] as number;
       const end = bounds[bound + 1] as number;
       let bits = 0;
       for (let at = start; at < end; at++) bits |= bytes[at] === ESCAPE ? 128 : (bytes[at] as number);
-      hashes[rows[place] as number] =
+      hashes[(rows[place] as number) - from] =
         bits < 128 ? hashOf(bytes, start, end) : this.hashText(spanText(this.body, bytes, start, end).normalize());
     }
   }

@@ -25,11 +25,20 @@ function csvLine(cells: Entry[], separator: string, needsQuotes: RegExp): string
   return line || '""';
 }
 
+/** Passed by every line that has a cell that would run, and by few others. */
+export const lineThatMayRun = (separator: string): RegExp =>
+  new RegExp(`(?:^|${separator.replace(/\W/g, '\\$&')})(?:[\\t\\r]|\\s*[=+\\-@＝＋－＠])`);
+
+/** Like `sheetBatches`, but rows that need no quotes may come as lines. */
+export const sheetLines = (sheet: Sheet, separator: string, job: Job): AsyncGenerator<(string | Entry[])[]> =>
+  sheetBatches({ ...sheet, read: (from, to) => sheet.readLines?.(from, to, separator) ?? sheet.read(from, to) }, job);
+
 /** Data for the next system: every cell unchanged, and quoted only where it must be. */
 export async function* csvExport(sheet: Sheet, separator: string, job: Job): AsyncGenerator<string> {
-  const lines = (rows: Entry[][]) => rows.map((row) => `${csvLine(row, separator, /["\r\n]/)}\n`).join('');
+  const lines = (rows: (string | Entry[])[]) =>
+    `${rows.map((row) => (typeof row === 'string' ? row : csvLine(row, separator, /["\r\n]/))).join('\n')}\n`;
   yield lines([headings(sheet)]);
-  for await (const rows of sheetBatches(sheet, job)) yield lines(rows);
+  for await (const rows of sheetLines(sheet, separator, job)) yield lines(rows);
 }
 
 /** One header and one line per anomaly, made to be opened in the spreadsheet that saved the input. */

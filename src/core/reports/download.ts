@@ -1,13 +1,13 @@
 import type { Job } from '../job';
 import type { FileId, Files } from '../store';
-import { keptRows, readRows } from '../tables/rows';
+import { keptRows, readPlainLines, readRows } from '../tables/rows';
 import { only, shownFields, type Table } from '../tables/table';
 import { freeName, looseName } from '../words';
-import { csvExport, csvReport, wouldRun } from './csv';
-import type { Sheet } from './findings';
+import { csvExport, csvReport, lineThatMayRun, sheetLines, wouldRun } from './csv';
+import type { Entry, Sheet } from './findings';
 import { htmlReport } from './html';
 import { jsonExport, jsonReport } from './json';
-import { type Report, sheetBatches } from './report';
+import type { Report } from './report';
 import { writeText } from './text-file';
 
 export const REPORT_FORMATS = ['csv', 'xlsx', 'html', 'json'] as const;
@@ -55,12 +55,28 @@ export async function dataSheet(files: Files, table: Table, rows?: Int32Array): 
     fields: shown.fields.map(({ name }) => name),
     length: numbers.length,
     read: async (from, to) => (await readRows(files, shown, numbers.subarray(from, to))).map(({ cells }) => cells),
+    async readLines(from, to, separator) {
+      const wanted = numbers.subarray(from, to);
+      const lines = await readPlainLines(files, shown, wanted, separator);
+      const others = (
+        await readRows(
+          files,
+          shown,
+          wanted.filter((_, at) => lines[at] === undefined),
+        )
+      ).values();
+      return Array.from(wanted, (_, at) => lines[at] ?? (others.next().value?.cells as Entry[]));
+    },
   };
 }
 
-async function holdsFormula(sheet: Sheet, job: Job): Promise<boolean> {
+async function holdsFormula(sheet: Sheet, separator: string, job: Job): Promise<boolean> {
   if (sheet.fields.some(wouldRun)) return true;
-  for await (const rows of sheetBatches(sheet, job)) if (rows.some((row) => row.some(wouldRun))) return true;
+  const cellsOf = (row: string | Entry[]) =>
+    typeof row !== 'string' ? row : mayRun.test(row) ? row.split(separator) : [];
+  const mayRun = lineThatMayRun(separator);
+  for await (const rows of sheetLines(sheet, separator, job))
+    if (rows.some((row) => cellsOf(row).some(wouldRun))) return true;
   return false;
 }
 
@@ -73,7 +89,7 @@ export async function writeExport(
   wanted: ExportFormat | undefined,
   job: Job,
 ): Promise<Download> {
-  const format = wanted ?? ((await holdsFormula(sheet, job)) ? 'xlsx' : 'csv');
+  const format = wanted ?? ((await holdsFormula(sheet, separator, job)) ? 'xlsx' : 'csv');
   const file =
     format === 'xlsx'
       ? await (await import('./xlsx')).xlsxExport(files, title, sheet, job)

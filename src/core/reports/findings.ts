@@ -18,6 +18,8 @@ export interface Sheet {
   decimals?: number[];
   length: number;
   read(from: number, to: number): Promise<Entry[][]>;
+  /** Several times quicker, for rows that need no quotes: each as a line. Any other row comes as its cells. */
+  readLines?(from: number, to: number, separator: string): Promise<(string | Entry[])[]>;
 }
 
 /** Users' fields keep their own names, so where one is called `Line`, ours gives way. */

@@ -6,7 +6,7 @@ import { type Anomalies, type RowList, readRowList } from '../runs/anomalies';
 import { type Audit, engineOf, type OperationAudit, openFindings, type SignOff } from '../runs/audit';
 import type { Files } from '../store';
 import { count } from '../words';
-import { anomalySheet, type Entry, keySheet, nearDuplicateSheet, type Sheet } from './findings';
+import { anomalySheet, keySheet, nearDuplicateSheet, type Sheet } from './findings';
 
 export interface Section {
   /** Such as `2. Check Missing Keys`. */
@@ -187,7 +187,12 @@ export async function buildReport(
 }
 
 /** A sheet's rows, a batch at a time. */
-export async function* sheetBatches(sheet: Sheet, job: Job, from = 0, to = sheet.length): AsyncGenerator<Entry[][]> {
+export async function* sheetBatches<Row>(
+  sheet: Omit<Sheet, 'read'> & { read(from: number, to: number): Promise<Row[]> },
+  job: Job,
+  from = 0,
+  to = sheet.length,
+): AsyncGenerator<Row[]> {
   const size = Math.ceil(150_000 / (sheet.about.length + sheet.fields.length));
   for (let at = from; at < to; at += size) {
     await checkpoint(job, 'Writing rows', at / sheet.length);

@@ -3,6 +3,7 @@ import { Refusal } from '../problem';
 import { aligned, type Files, joinBytes, readWhole } from '../store';
 import { count } from '../words';
 import { countBytes, equalBytes, fourOf, specialBytes } from './four-bytes';
+import type { Part } from './passes';
 import { BLOCK_ROWS, type Body } from './table';
 import { parseWrittenLine } from './written-body';
 
@@ -69,19 +70,20 @@ function findSpans(body: Body, columns: Int32Array, spans: Spans, at: number, ro
   return row === lastRow ? at : -1;
 }
 
-/** Visits the cells of `columns`, in all rows or the given ones, without decoding any. Both lists ascend. */
+/** Visits the cells of `columns`, in all of a part's rows or the given ones, without decoding any. */
 export async function scanCells(
-  files: Files,
-  body: Body,
-  { columns, rows }: { columns: number[]; rows?: Int32Array },
+  files: Pick<Files, 'open'>,
+  { body, columns, rows, from: firstOfPart, to: endOfPart }: Part,
   job: Job,
   visit: (spans: Spans) => void | Promise<void>,
 ): Promise<void> {
   const file = await files.open(body.file);
   const offsets = new Float64Array(aligned(await readWhole(files, body.index)));
   const stretches: { from: number; to: number; rows?: Int32Array }[] = [];
-  for (let from = 0, to = 1, taken = 0; from < offsets.length - 1; from = to++) {
-    while (to < offsets.length - 1 && (offsets[to + 1] as number) - (offsets[from] as number) < READ_BYTES) to++;
+  const end = Math.ceil(endOfPart / BLOCK_ROWS);
+  let taken = rows?.findIndex((row) => row >= firstOfPart) ?? 0;
+  for (let from = firstOfPart / BLOCK_ROWS, to = from + 1; from < end && taken >= 0; from = to++) {
+    while (to < end && (offsets[to + 1] as number) - (offsets[from] as number) < READ_BYTES) to++;
     const first = taken;
     while (rows && (rows[taken] as number) < to * BLOCK_ROWS) taken++;
     if (!rows || taken > first) stretches.push({ from, to, rows: rows?.subarray(first, taken) });

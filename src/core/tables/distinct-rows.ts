@@ -1,3 +1,5 @@
+import { joinIntegers } from '../engine';
+import { checkpoint, type Job } from '../job';
 import type { Spans } from './cell-spans';
 import { Extract } from './extract';
 
@@ -7,23 +9,24 @@ const CACHED_ROWS = 10_000;
 /** Gathers one row for each distinct tuple of cells. Kept rows and deleted ones never share one. */
 export class DistinctRows {
   readonly extract = new Extract();
-  /** For each row of the body, the position in `extract` of the row that stands for it. */
-  readonly positions: Int32Array;
+  /** For each row from `from` on, the position in `extract` of the row that stands for it. */
+  positions: Int32Array;
   /** Open addressing: a hash, then a position plus one. */
   private slots = new Int32Array(1 << 12);
   private readonly guesses = new Int32Array(AHEAD);
   private hashes = new Int32Array();
 
   constructor(
-    rowCount: number,
+    private readonly from: number,
+    to: number,
     private readonly kept?: Uint8Array,
   ) {
-    this.positions = new Int32Array(rowCount);
+    this.positions = new Int32Array(to - from);
   }
 
   take(spans: Spans): void {
-    const { extract, positions, kept } = this;
-    const { rows } = spans;
+    const { extract, positions, kept, from } = this;
+    const { rows, counts } = spans;
     while ((extract.size + rows.length) * 3 > this.slots.length) this.grow();
     const { slots } = this;
     const hashes = this.hash(spans);
@@ -36,18 +39,33 @@ export class DistinctRows {
       for (let slot = hash & mask; ; slot = (slot + 2) & mask) {
         const position = (slots[slot + 1] as number) - 1;
         if (position < 0) {
-          positions[row] = extract.add(spans, place);
+          positions[row - from] = extract.add(spans, place);
           slots[slot] = hash;
           slots[slot + 1] = extract.size;
           break;
         }
         if (slots[slot] !== hash || !extract.holds(position, spans, place)) continue;
         if (kept && this.isKept(row) !== this.isKept(extract.rows[position] as number)) continue;
-        positions[row] = position;
-        extract.counts[position] = (extract.counts[position] as number) + 1;
+        positions[row - from] = position;
+        extract.counts[position] = (extract.counts[position] as number) + (counts ? (counts[place] as number) : 1);
         break;
       }
     }
+  }
+
+  /** Takes in the distinct rows of the rest of the body, and returns the positions of all its rows. */
+  async join(rest: Iterable<Spans>, firstRows: Int32Array, positionsInRest: Int32Array, job: Job): Promise<Int32Array> {
+    const middle = this.positions.length;
+    this.positions = joinIntegers([this.positions, positionsInRest]);
+    const { positions } = this;
+    for (const spans of rest) {
+      await checkpoint(job, 'Gathering distinct keys');
+      this.take(spans);
+    }
+    const moved = firstRows.map((row) => positions[row] as number);
+    for (let at = 0; at < positionsInRest.length; at++)
+      positions[middle + at] = moved[positionsInRest[at] as number] as number;
+    return positions;
   }
 
   /** Touches what the next rows will need in loops of their own, so that the processor waits for all of it at once. */

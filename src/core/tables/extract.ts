@@ -19,17 +19,33 @@ function writeDigits(into: Uint8Array, at: number, number: number): number {
   return end;
 }
 
+type Contents = { size: number; bytes: Uint8Array } & Record<'rows' | 'counts' | 'starts', Int32Array>;
+
 /** Some rows' cells in some columns, on their way to the engine. Each has its number, and stands for a count of rows. */
 export class Extract {
-  size = 0;
-  rows = new Int32Array(1024);
-  counts = new Int32Array(1024);
+  size: number;
+  rows: Int32Array;
+  counts: Int32Array;
   /** Each row's cells, with a line break, which no cell holds, after each. */
-  private bytes = new Uint8Array(1 << 16);
-  private starts = new Int32Array(1025);
+  private bytes: Uint8Array;
+  private starts: Int32Array;
+
+  constructor({ size = 0, rows, counts, bytes, starts }: Partial<Contents> = {}) {
+    this.size = size;
+    this.rows = rows ?? new Int32Array(1024);
+    this.counts = counts ?? new Int32Array(1024);
+    this.bytes = bytes ?? new Uint8Array(1 << 16);
+    this.starts = starts ?? new Int32Array(1025);
+  }
+
+  /** What another thread can make it again from. */
+  contents(): Contents {
+    const { size, rows, counts, bytes, starts } = this;
+    return { size, rows, counts, bytes, starts };
+  }
 
   /** Adds the row at `place` of the spans, and returns its position here. */
-  add({ bytes, rows, bounds, width }: Spans, place: number): number {
+  add({ bytes, rows, counts, bounds, width }: Spans, place: number): number {
     const first = place * width * 2;
     const last = first + width * 2;
     let end = this.starts[this.size] as number;
@@ -46,7 +62,7 @@ export class Extract {
       own[end++] = LF;
     }
     this.rows[this.size] = rows[place] as number;
-    this.counts[this.size] = 1;
+    this.counts[this.size] = counts ? (counts[place] as number) : 1;
     this.starts[++this.size] = end;
     return this.size - 1;
   }

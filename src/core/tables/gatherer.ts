@@ -1,25 +1,24 @@
-import { CellShapes } from '../fields/cell-shapes';
 import { type Job, unlessCancelled } from '../job';
-import { KeyHashes } from '../matching/key-hashes';
 import { type Files, readWhole } from '../store';
-import { type Spans, scanCells } from './cell-spans';
-import { DistinctRows } from './distinct-rows';
+import { type Learnt, runPass } from './passes';
 import { bodyOf, type Field, type Table } from './table';
 
 /** How long a pass that nobody waits for goes on, in case the next preview or the run wants it. */
 const GRACE_MS = 1000;
 const IDLE_MS = 50;
-/** What is held of rows, beyond the latest pass. */
+/** What is held beyond the passes that the latest job used. */
 const HELD_BYTES = 400e6;
 
-interface Pass {
-  done: Promise<void>;
+interface Running {
+  done: Promise<Learnt>;
   controller: AbortController;
   waiting: Set<Job>;
-  finished?: boolean;
+  lastJob: Job;
+  /** Known once it has finished. */
+  bytes?: number;
 }
 
-export interface Wanted {
+interface Wanted {
   /** Fields to be typed. */
   shapes?: Field[];
   hashes?: Field[];
@@ -27,113 +26,110 @@ export interface Wanted {
   distinct?: Field[];
 }
 
-type Held = CellShapes | KeyHashes | DistinctRows;
-
 export const columnsOf = (fields: readonly Field[]): number[] =>
   [...new Set(fields.map(({ column }) => column))].sort((a, b) => a - b);
 
+const sizeOf = ({ extract, positions, hashes }: Learnt) =>
+  [...Object.values(extract.contents()), positions, ...hashes.map((each) => each.hashes)].reduce<number>(
+    (sum, array) => sum + (ArrayBuffer.isView(array) ? array.byteLength : 0),
+    1e5,
+  );
+
 /**
  * Learns what it can of fields from their bytes, in one pass over each body, so that the engine is given few rows.
- * That is several times faster than loading them all, and needs little memory.
+ * That is quicker than loading them all, and needs far less memory. What was learnt is kept for the next preview.
  */
 export class Gatherer {
-  private readonly held = new Map<string, { value: Held; pass: Pass; bytes: number }>();
+  /** By what was learnt of which columns: the pass, and the place in its results. */
+  private readonly held = new Map<string, { pass: Running; at: number }>();
 
   constructor(private readonly files: Files) {}
 
   async gather(table: Table, { shapes = [], hashes = [], distinct = [] }: Wanted, job: Job) {
     const kept = distinct.length && table.kept ? await readWhole(this.files, table.kept) : undefined;
     const keyOf = (kind: string, field: Field) => `${kind} ${bodyOf(table, field).file} ${field.column}`;
-    const distinctKey = distinct[0] && `${keyOf('distinct', distinct[0])} ${columnsOf(distinct)} ${table.kept}`;
-    for (const [at, body] of table.bodies.entries()) {
-      const fresh = (kind: string, fields: Field[]) =>
-        fields.filter((field) => field.body === at && !this.held.has(keyOf(kind, field)));
-      const makers = [
-        ...fresh('shapes', shapes).map((field) => ({
-          key: keyOf('shapes', field),
-          field,
-          value: new CellShapes(body),
-          bytes: 2e5,
-        })),
-        ...fresh('hashes', hashes).map((field) => ({
-          key: keyOf('hashes', field),
-          field,
-          value: new KeyHashes(body),
-          bytes: body.rowCount * 4,
-        })),
-      ];
-      const rows =
-        distinct[0]?.body === at && !this.held.has(distinctKey as string)
-          ? new DistinctRows(body.rowCount, kept)
-          : undefined;
-      if (makers.length === 0 && !rows) continue;
-      const columns = columnsOf([...makers.map(({ field }) => field), ...(rows ? distinct : [])]);
-      const [controller, waiting] = [new AbortController(), new Set<Job>()];
-      const shared: Job = {
-        signal: controller.signal,
-        report: (progress) => waiting.forEach((each) => void each.report(progress)),
-      };
-      const take = (spans: Spans) => {
-        for (const { field, value } of makers) value.take(spans, columns.indexOf(field.column));
-      };
-      const visit = async (spans: Spans) => {
-        // With nobody waiting, whatever the user asked for in its place goes first.
-        if (waiting.size === 0) await new Promise((resolve) => setTimeout(resolve, IDLE_MS));
-        if (rows) rows.take(spans);
-        else take(spans);
-      };
-      const done = scanCells(this.files, body, { columns }, shared, visit).then(() => {
-        for (const spans of rows?.extract.spans(columns.length) ?? []) take(spans);
-      });
-      const pass: Pass = { done, controller, waiting };
-      done.then(
-        () => Object.assign(pass, { finished: true }),
-        () => this.forget(pass),
+    const distinctKey =
+      distinct[0] && `distinct ${bodyOf(table, distinct[0]).file} ${columnsOf(distinct)} ${table.kept}`;
+    for (const [place, body] of table.bodies.entries()) {
+      const [newShapes = [], newHashes = []] = Object.entries({ shapes, hashes }).map(([kind, fields]) =>
+        fields.filter((field) => field.body === place && !this.held.has(keyOf(kind, field))),
       );
-      for (const { key, value, bytes } of makers) this.held.set(key, { value, pass, bytes });
-      if (rows) this.held.set(distinctKey as string, { value: rows, pass, bytes: body.rowCount * 24 });
+      const newDistinct = distinct[0]?.body === place && !this.held.has(distinctKey as string) ? distinct : [];
+      const columns = columnsOf([...newShapes, ...newHashes, ...newDistinct]);
+      if (columns.length === 0) continue;
+      const pass = this.start(
+        {
+          body,
+          columns,
+          shapes: newShapes.map(({ column }) => column),
+          hashes: newHashes.map(({ column }) => column),
+          distinct: newDistinct.length ? { kept } : undefined,
+        },
+        job,
+      );
+      for (const [at, field] of newShapes.entries()) this.held.set(keyOf('shapes', field), { pass, at });
+      for (const [at, field] of newHashes.entries()) this.held.set(keyOf('hashes', field), { pass, at });
+      if (newDistinct.length) this.held.set(distinctKey as string, { pass, at: 0 });
     }
 
-    const keys = [
-      ...shapes.map((field) => keyOf('shapes', field)),
-      ...hashes.map((field) => keyOf('hashes', field)),
-      ...(distinctKey ? [distinctKey] : []),
-    ];
-    const found = new Map(keys.map((key) => [key, this.held.get(key) as { value: Held; pass: Pass }]));
-    this.trim(keys);
-    await Promise.all([...new Set([...found.values()].map(({ pass }) => pass))].map((pass) => this.wait(pass, job)));
-    return {
-      shapes: shapes.map((field) => found.get(keyOf('shapes', field))?.value as CellShapes),
-      hashes: hashes.map((field) => found.get(keyOf('hashes', field))?.value as KeyHashes),
-      distinct: found.get(distinctKey ?? '')?.value as DistinctRows | undefined,
+    const waits = new Map<Running, Promise<Learnt>>();
+    const learnt = async <T>(key: string, pick: (all: Learnt, at: number) => T | undefined) => {
+      const { pass, at } = this.held.get(key) as { pass: Running; at: number };
+      if (!waits.has(pass)) waits.set(pass, this.wait(pass, job));
+      return pick(await (waits.get(pass) as Promise<Learnt>), at) as T;
     };
+    const found = await Promise.all([
+      Promise.all(shapes.map((field) => learnt(keyOf('shapes', field), (all, at) => all.shapes[at]))),
+      Promise.all(hashes.map((field) => learnt(keyOf('hashes', field), (all, at) => all.hashes[at]))),
+      distinctKey ? learnt(distinctKey, (all) => all) : undefined,
+    ]);
+    return { shapes: found[0], hashes: found[1], distinct: found[2] };
   }
 
-  private async wait(pass: Pass, job: Job): Promise<void> {
+  private start(wanted: Parameters<typeof runPass>[1], lastJob: Job): Running {
+    const [controller, waiting] = [new AbortController(), new Set<Job>()];
+    const shared: Job = {
+      signal: controller.signal,
+      report: (progress) => waiting.forEach((job) => void job.report(progress)),
+    };
+    // With nobody waiting, whatever the user asked for in its place goes first.
+    const pace = async () =>
+      void (waiting.size === 0 && (await new Promise((resolve) => setTimeout(resolve, IDLE_MS))));
+    const pass: Running = { done: runPass(this.files, wanted, shared, pace), controller, waiting, lastJob };
+    pass.done.then(
+      (learnt) => {
+        pass.bytes = sizeOf(learnt);
+        this.trim(pass.lastJob);
+      },
+      () => this.forget(pass),
+    );
+    return pass;
+  }
+
+  private async wait(pass: Running, job: Job): Promise<Learnt> {
+    pass.lastJob = job;
     pass.waiting.add(job);
     try {
-      await unlessCancelled(pass.done, job);
+      return await unlessCancelled(pass.done, job);
     } catch (error) {
-      setTimeout(() => {
-        if (pass.waiting.size > 0 || pass.finished) return;
-        this.forget(pass);
-        pass.controller.abort();
-      }, GRACE_MS);
+      setTimeout(() => pass.waiting.size === 0 && pass.bytes === undefined && this.forget(pass), GRACE_MS);
       throw error;
     } finally {
       pass.waiting.delete(job);
     }
   }
 
-  private forget(pass: Pass): void {
+  private forget(pass: Running): void {
+    pass.controller.abort();
     for (const [key, item] of this.held) if (item.pass === pass) this.held.delete(key);
   }
 
-  private trim(inUse: string[]): void {
+  private trim(latest: Job): void {
     let bytes = 0;
-    for (const [key, item] of [...this.held].reverse()) {
-      bytes += item.bytes;
-      if (bytes > HELD_BYTES && !inUse.includes(key)) this.held.delete(key);
+    for (const pass of [...new Set([...this.held.values()].map((item) => item.pass))].reverse()) {
+      if (pass.lastJob === latest || pass.bytes === undefined) continue;
+      bytes += pass.bytes;
+      if (bytes > HELD_BYTES) this.forget(pass);
     }
   }
 }

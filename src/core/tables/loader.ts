@@ -6,10 +6,9 @@ import { Refusal } from '../problem';
 import { literal } from '../sql/quoting';
 import { type FileId, type Files, readWhole } from '../store';
 import { count } from '../words';
-import { scanCells } from './cell-spans';
-import type { DistinctRows } from './distinct-rows';
-import { Extract } from './extract';
+import type { Extract } from './extract';
 import { columnsOf, Gatherer } from './gatherer';
+import { type Learnt, runPass } from './passes';
 import { withOnlyRows } from './rows';
 import { type Body, bodyOf, type Field, inOneBody, type Table } from './table';
 import { unescapeSql } from './written-body';
@@ -91,10 +90,9 @@ export class Loader {
     job: Job,
     among?: Int32Array,
   ): Promise<{ rows: string; positions: Int32Array }> {
-    const { extract, positions } = (await this.gatherer.gather(table, { distinct: fields }, job))
-      .distinct as DistinctRows;
+    const { extract, positions } = (await this.gatherer.gather(table, { distinct: fields }, job)).distinct as Learnt;
     const narrow = among ? await withOnlyRows(this.files, table, among) : table;
-    return { rows: await this.extracted(narrow, fields, extract, job), positions };
+    return { rows: await this.extracted(narrow, fields, extract, job), positions: positions as Int32Array };
   }
 
   /** Like `rows`, but only the given ones, which are loaded on their own if that is quicker. */
@@ -106,15 +104,10 @@ export class Loader {
       await this.load(narrow, fields, job);
       return this.rows(narrow, fields);
     }
-    const extract = new Extract();
-    await scanCells(
+    const { extract } = await runPass(
       this.files,
-      bodyOf(table, first),
-      { columns: columnsOf(fields), rows: rows.toSorted() },
+      { body: bodyOf(table, first), columns: columnsOf(fields), rows: rows.toSorted() },
       job,
-      (spans) => {
-        for (let place = 0; place < spans.rows.length; place++) extract.add(spans, place);
-      },
     );
     return this.extracted({ ...table, kept: undefined }, fields, extract, job);
   }

@@ -2,7 +2,7 @@ import Papa from 'papaparse';
 import { checkpoint, type Job } from '../job';
 import { aligned, type Files, readWhole, writeWhole } from '../store';
 import { BLOCK_ROWS, type Body, type Cell, type Table } from './table';
-import { parseWrittenLine } from './written-body';
+import { parseWrittenLine, SYSTEM_COLUMNS } from './written-body';
 
 export interface Row {
   /** Position in the table's bodies. */
@@ -85,6 +85,28 @@ export async function readRows(files: Files, table: Table, numbers: ArrayLike<nu
   if (ascending) return rows;
   const byNumber = new Map(rows.map((row) => [row.number, row]));
   return Array.from(wanted, (number) => byNumber.get(number) as Row);
+}
+
+/**
+ * Rows as lines of CSV, for those whose stored line is that already but for its separators. The others are absent, and
+ * need `readRows`. `numbers` ascend.
+ */
+export async function readPlainLines(
+  files: Files,
+  table: Table,
+  numbers: Int32Array,
+  separator: string,
+): Promise<(string | undefined)[]> {
+  const [body] = table.bodies;
+  const skipped = body.width - table.fields.length;
+  const inPlace = table.fields.every((field, at) => field.body === 0 && field.column === at + skipped);
+  if (!inPlace || skipped !== (body.separator === undefined ? SYSTEM_COLUMNS : 0)) return [];
+  const own = body.separator ?? '\t';
+  return (await readLines(files, body, numbers)).map((line) => {
+    const cells = skipped ? line.slice(line.indexOf('\t', line.indexOf('\t') + 1) + 1) : line;
+    if (!cells || cells.includes('"') || (body.escaped && cells.includes('\x1b'))) return undefined;
+    return own === separator ? cells : cells.includes(separator) ? undefined : cells.replaceAll(own, separator);
+  });
 }
 
 /** How many rows of a table to hold at once. */

@@ -3,6 +3,9 @@ import { Session } from '../session';
 import type { CommonOptions } from './options';
 import { printJson, problemHelp, showProgress, warn } from './terminal';
 
+/** The build puts it beside the bin. */
+export const HELPER_SCRIPT = new URL(/* @vite-ignore */ 'helper.js', import.meta.url);
+
 export function fail(error: unknown, json?: boolean): void {
   const problem = toProblem(error);
   if (json)
@@ -18,7 +21,9 @@ export function fail(error: unknown, json?: boolean): void {
 
 /** Gives a command a session, and turns its outcome into the exit status. Ctrl-C cancels; a second one ends at once. */
 export async function act(options: CommonOptions, command: (session: Session) => Promise<number>): Promise<void> {
-  const session = await Session.open(options).catch((error) => fail(error, options.json));
+  const session = await Session.open({ ...options, helperScript: HELPER_SCRIPT }).catch((error) =>
+    fail(error, options.json),
+  );
   if (!session) return;
   const stopProgress = showProgress(session);
   const cancel = () => session.backend.cancel(session.jobId);

@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { Refusal } from '../../core/problem';
 import { startServer } from '../server';
 import { Session } from '../session';
+import { HELPER_SCRIPT } from './act';
 import { print } from './terminal';
 
 /** Browsers keep a workspace per address, so the port stays the same from one launch to the next. */
@@ -30,7 +31,7 @@ export async function serve({
   if (project && !(/\.ya?ml$/i.test(project) && existsSync(project)))
     throw new Refusal('settings', `“${project}” is neither a command nor a project file. See “tieout --help”.`);
   const workspace = options.workspace ?? (project && workspaceBeside(project));
-  const session = workspace ? await Session.open({ workspace, project }) : undefined;
+  const session = workspace ? await Session.open({ workspace, project, helperScript: HELPER_SCRIPT }) : undefined;
   process.once('exit', () => session?.store.close());
   const stop = async () => {
     await session?.project?.close();
