@@ -17,6 +17,19 @@ async function causesOf(result) {
   );
 }
 
+test('a padded key in a pair that compares as numbers has its cause, and the option mends it', async () => {
+  const check = (ignore) =>
+    missing('k\n04000\n5000\n', 'k\n4000\n5000\n', [{ target: 'k', source: 'k', compare: 'number', ignore }]);
+  expect(await causesOf(await check())).toEqual(['leading-zeros>4000']);
+  expect((await check(['leading-zeros'])).status).toBe('success');
+});
+
+test('the JSON report names near duplicates', async () => {
+  const { audit } = await dedupe('k,n\nacme,1\nACME,2\n', ['k']);
+  const { operations } = JSON.parse(String(await download('report', { audit: audit.run, format: 'json' })));
+  expect(operations[0].nearDuplicates).toMatchObject([{ line: 3, likeLine: 2, cause: 'case', cells: { k: 'ACME' } }]);
+});
+
 describe('one key against a few', () => {
   test.each([
     ['empty-key', null, ['A']],
@@ -30,6 +43,9 @@ describe('one key against a few', () => {
     ['punctuation>AB-12', 'AB 12', ['AB-12']],
     ["punctuation>O'Brien", 'O’Brien', ["O'Brien"]],
     ['punctuation>4000.10', '400010', ['4000.10', 'x', 'y']],
+    ['several>-7', '-007', ['7', '-7', 'x', 'y', 'z']],
+    ['absent', '1/2', ['12', 'x', 'y']],
+    ['absent', '5%', ['5', 'x', 'y']],
     ['format>7.10', '7.1', ['7.10', 'x', 'y']],
     ['format>1234.5', '1.234,50', ['1234.5', 'x', 'y']],
     ['format>71', '71.0', ['71', 'x', 'y']],

@@ -64,10 +64,12 @@ export function skeleton(text: string): string {
 const digitBreaks = (text: string) =>
   Array.from(text.matchAll(/(?<=\d)[^\p{L}\d]+(?=\d)/gu), ({ index }) => text.slice(index).replace(/\D/g, '').length);
 
-/** `1.5` is not `15`, and `12-3` is not `1-23`. A long code such as `4000.10` may be `400010`. */
+/** `1.5` is not `15`, `12-3` is not `1-23`, and `-007` is not `7`. A long code such as `4000.10` may be `400010`. */
 function marksMatter(a: string, b: string, { formats }: Sides): boolean {
   const [fewer = [], more = []] = [digitBreaks(a), digitBreaks(b)].sort((x, y) => x.length - y.length);
   if (fewer.some((at) => !more.includes(at))) return true;
+  if ([/^\s*[-\u2212]\d[^\p{L}]*$/u, /%/].some((mark) => mark.test(a) !== mark.test(b))) return true;
+  if (fewer.length < more.length && [a, b].some((text) => /^\d{1,3}$/.test(text))) return true;
   const [left, right] = [numbersIn(a, formats[0]), numbersIn(b, formats[1])];
   const otherNumber = left.length > 0 && right.length > 0 && !left.some((value) => right.includes(value));
   return otherNumber && (a.replace(/\D/g, '').length < 6 || left[0]?.startsWith('-') !== right[0]?.startsWith('-'));
@@ -97,7 +99,8 @@ const RULES: Difference[] = ['spaces', 'case', 'leading-zeros', 'accents', 'punc
 /** The fewest ways in which two texts that did not match differ, or nothing if no rule explains it. */
 export function differencesOf(a: string, b: string, sides: Sides): Difference[] | undefined {
   const { ignored, byValue, formats } = sides;
-  if (byValue && valuesIn(a, formats[0]).length > 0 && valuesIn(b, formats[1]).length > 0) return undefined;
+  const isValue = (text: string, side: 0 | 1) => !/^0\d+$/.test(text) && valuesIn(text, formats[side]).length > 0;
+  if (byValue && isValue(a, 0) && isValue(b, 1)) return undefined;
   const single = RULES.find((rule) => alike(a, b, [...ignored, rule], sides));
   if (single) return [single];
   if (!alike(a, b, RULES, sides)) return undefined;

@@ -1,6 +1,6 @@
 import { type DateReading, datePattern, MONTHS } from './dates';
 import { numberPattern } from './numbers';
-import type { ValueReading } from './profile';
+import type { Profile, ValueReading } from './profile';
 
 type Convert = (cell: string) => string;
 
@@ -9,6 +9,10 @@ export function showsConvention(reading: ValueReading): boolean {
   if (reading.kind === 'number') return reading.places > (reading.unit === '%' ? 2 : 0);
   return reading.days.some(({ only }) => only === 'date-dmy' || only === 'date-mdy');
 }
+
+/** Whether it is known which of two rival formats a field has. */
+export const isSettled = ({ reading, rival, codes, inferred }: Profile): boolean =>
+  reading !== undefined && !rival && codes !== 'leading-zeros' && (!!inferred || showsConvention(reading));
 
 const PARTS: Record<string, string> = {
   '%Y': '(?<y>\\d{4})',

@@ -12,6 +12,7 @@ const DASH = '[ $€£]*[-–][ $€£]*';
 /** Where several fit equally, the earlier one is preferred. */
 const DETECTED: ValueFormat[] = ['number-point', 'number-comma', 'date-ymd', 'date-dmy', 'date-mdy'];
 const RIVALS: Partial<Record<Format, ValueFormat>> = { 'number-point': 'number-comma', 'date-dmy': 'date-mdy' };
+const areRivals = (a: Format, b?: Format) => !!b && (RIVALS[a] === b || RIVALS[b] === a);
 
 const matches = (pattern: string) => `regexp_full_match(c, ${literal(pattern)})`;
 const isOneOf = (texts: string[]) => (texts.length ? `c IN (${texts.map(literal).join(', ')})` : 'false');
@@ -25,6 +26,8 @@ export interface Known {
   /** From the user or from the field's source. */
   format?: Format;
   storedNumbers?: boolean;
+  /** Rules out the rival of this format. */
+  convention?: Format;
   /** Whether `NA` and its kin may mean NULL. */
   markers: boolean;
 }
@@ -96,7 +99,7 @@ export async function detect(survey: Survey, known: Known): Promise<Detected> {
   const filled = await survey.filled();
   const formats = known.format
     ? [known.format as ValueFormat]
-    : DETECTED.filter((f) => !(known.storedNumbers && f === 'number-comma'));
+    : DETECTED.filter((f) => !(known.storedNumbers && f === 'number-comma') && !areRivals(f, known.convention));
   // The usual case first: if one reading fits every cell, there are no markers to count.
   const likely = known.format !== 'text' && valueLikeCells === head.length && filled > 0;
   const whole = likely ? await bestReadings(survey, head, filled, formats, known.format !== undefined) : undefined;
@@ -155,7 +158,9 @@ export async function detect(survey: Survey, known: Known): Promise<Detected> {
   }
   if (known.format) return profile;
 
-  if (!known.storedNumbers || reading.kind === 'date') Object.assign(profile, await findRival(survey, search, reading));
+  if (reading.format === known.convention) profile.inferred = true;
+  else if (!known.storedNumbers || reading.kind === 'date')
+    Object.assign(profile, await findRival(survey, search, reading));
   if (reading.kind !== 'number') return profile;
   if (zeros.length) return { ...profile, codes: 'leading-zeros', examples: zeros };
   if (mixedUnits) return { ...profile, codes: 'mixed-units' };

@@ -38,7 +38,7 @@ export async function explainDoubt(files: Files, table: Table, name: string, pro
   );
   const choices = formats.map((format) => ({
     format,
-    label: FORMAT_LABELS[format] + (odd > 0 && format !== 'text' ? '; other cells count as empty' : ''),
+    label: FORMAT_LABELS[format] + (odd > 0 && format !== 'text' ? '; cells that it cannot read count as empty' : ''),
   }));
   return { sentence, cells, choices };
 }

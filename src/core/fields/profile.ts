@@ -17,6 +17,8 @@ export interface Profile {
   reading?: ValueReading;
   /** A second reading that fits as well and gives other values. */
   rival?: ValueReading;
+  /** Whether `reading` was chosen by something other than the field's own cells, which fit a rival too. */
+  inferred?: boolean;
   /** Cells that are neither NULL nor read by `reading`. */
   odd?: { count: number; cells: SampleCell[] };
   /** Cells that the two readings disagree on, or that show why the field holds codes. */

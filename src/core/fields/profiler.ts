@@ -31,17 +31,30 @@ export class Profiler {
     const proven = own.unproven.filter((marker) => others.some(({ nulls }) => nulls.includes(marker)));
     const profile: Profile = { ...own, nulls: [...own.nulls, ...proven] };
     const { reading, rival } = own;
-    if (!reading || !rival) return profile;
+    if (!reading || !rival || field.convention) return profile;
 
     const evidence = new Set(others.filter((other) => decides(other, reading)).map((other) => other.reading?.format));
     if (evidence.size !== 1) return profile;
-    return { ...profile, reading: evidence.has(rival.format) ? rival : reading, rival: undefined, examples: undefined };
+    return {
+      ...profile,
+      reading: evidence.has(rival.format) ? rival : reading,
+      rival: undefined,
+      examples: undefined,
+      inferred: true,
+    };
   }
 
   private async detect(table: Table, fields: Field[], job: Job): Promise<Detected[]> {
     const nullsOf = (field: Field) => (field.declared ? [] : (table.nulls ?? []));
     const keyOf = (field: Field) =>
-      JSON.stringify([bodyOf(table, field).file, field.column, field.format, field.declared, table.nulls]);
+      JSON.stringify([
+        bodyOf(table, field).file,
+        field.column,
+        field.format,
+        field.declared,
+        field.convention,
+        table.nulls,
+      ]);
     const fresh = fields.filter((field) => !this.detected.has(keyOf(field)));
     const { loader } = this;
     const { shapes } = await loader.gatherer.gather(table, { shapes: fresh }, job);
@@ -70,6 +83,7 @@ export class Profiler {
         chosen: !!field.format,
         format: field.format ?? field.declared,
         storedNumbers: field.storedNumbers,
+        convention: field.convention === 'open' ? undefined : field.convention,
         markers: !field.declared && !table.nulls,
       });
       // The survey never saw the user's NULL markers, so its cells are not all the cells.

@@ -97,9 +97,10 @@ const valueText = (value: string, as: ComparedAs, dialect: Dialect) =>
 /** Lets values and odd cells share a column. */
 function valueOrText(operand: Operand, as: ComparedAs, ignored?: readonly Ignorable[]): string {
   const canonical = valueText(operand.value(), as, operand.dialect);
-  return operand.profile.odd
-    ? `coalesce('=' || ${canonical}, '~' || ${textKey(operand, ignored)})`
-    : `'=' || ${canonical}`;
+  const odd = `'~' || ${textKey(operand, ignored)}`;
+  // What the options make a whole number, as `071` without its zero, is that number.
+  const mended = ignored?.length ? operand.dialect.replace(odd, String.raw`\A~(\d+)\z`, true) : odd;
+  return `'=' || ${operand.profile.odd ? `coalesce(${canonical}, ${mended})` : canonical}`;
 }
 
 const hasOneSpelling = (reading: ValueReading) =>

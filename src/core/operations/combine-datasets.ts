@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Refusal } from '../problem';
-import { type Holder, mover, receivingReading } from '../tables/moving';
+import { type Holder, mover, receiving } from '../tables/moving';
 import { type NewField, stackTables } from '../tables/stack';
 import { findName, userFields } from '../tables/table';
 import { list, plural, quoted } from '../words';
@@ -73,7 +73,7 @@ export const combineDatasets = defineOperation({
             return field === undefined ? undefined : { side, field: side.field(field) };
           });
           const present = holders.filter((holder) => holder !== undefined);
-          const reading = receivingReading(present);
+          const { reading, convention } = receiving(present);
           const chosen = present
             .map(({ field }) => field.format ?? field.declared)
             .find((format) => format === 'text' || format === reading?.format);
@@ -82,6 +82,7 @@ export const combineDatasets = defineOperation({
           const field: NewField = {
             name,
             storedNumbers,
+            convention: convention ?? 'open',
             format: present.every(({ field }) => field.format ?? field.declared) ? chosen : undefined,
           };
           return { field, movers: holders.map((holder) => holder && mover(holder, reading)) };

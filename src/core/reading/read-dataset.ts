@@ -1,4 +1,4 @@
-import { converter, showsConvention } from '../fields/conversion';
+import { converter, isSettled, showsConvention } from '../fields/conversion';
 import { FORMAT_LABELS } from '../fields/formats';
 import type { Profile, ValueReading } from '../fields/profile';
 import type { Profiler } from '../fields/profiler';
@@ -31,8 +31,14 @@ function checkSameFields(first: Member, other: Member): void {
   throw new Refusal('file', message, { place: { file: other.account.name } });
 }
 
-const isSettled = ({ reading, rival, codes }: Profile) =>
-  reading !== undefined && !rival && codes !== 'leading-zeros' && showsConvention(reading);
+/** `1.100` beside `1.100`, which only their files' other fields make 1100 and 1.1, may well be one code. */
+function mayBeCodes(settled: Profile[]): boolean {
+  const kinds = settled.flatMap(({ reading }) => (reading?.kind === 'number' ? [reading] : []));
+  const marks = new Set(kinds.map((reading) => (reading.format === 'number-point') === showsConvention(reading)));
+  return (
+    settled.every(({ inferred }) => inferred) && marks.size === 1 && new Set(kinds.map(({ format }) => format)).size > 1
+  );
+}
 
 /**
  * Each member's reading of one field, and the reading for the whole. Where one file has decimal commas and another
@@ -42,20 +48,23 @@ function reconcile(
   name: string,
   members: Member[],
   profiles: Profile[],
+  chosen: boolean,
 ): { common?: ValueReading; own: (ValueReading | undefined)[] } {
-  const settled = profiles.flatMap((profile, at) =>
-    isSettled(profile) ? [{ ...members[at]?.account, reading: profile.reading as ValueReading }] : [],
-  );
+  const settled = profiles.filter(isSettled);
   const common = settled[0]?.reading;
+  if (!chosen && mayBeCodes(settled)) {
+    const message = `The files spell ${quoted(name)} alike, but not all have the same decimal mark. Set the field's type: text if it holds codes, or a number to read each file in its own way.`;
+    throw new Refusal('file', message, { place: { field: name } });
+  }
   const own = profiles.map((profile, at) => {
     if (!profile.rival || !common) return profile.codes === 'leading-zeros' ? undefined : profile.reading;
     const { kind, separator, name: file } = (members[at] as Member).account;
-    const alike = new Set(
-      settled
-        .filter((other) => other.kind === kind && other.separator === separator)
-        .map(({ reading }) => reading.format),
+    const hasTwin = members.some(
+      ({ account }, other) =>
+        account.kind === kind && account.separator === separator && settled.includes(profiles[other] as Profile),
     );
-    if (alike.size === 1) return alike.has(profile.rival.format) ? profile.rival : profile.reading;
+    if (hasTwin && settled.every(({ reading }) => reading?.format === common.format))
+      return common.format === profile.rival.format ? profile.rival : profile.reading;
     const message = `In ${file}, ${quoted(name)} can be read in two ways, as in ${quoted(profile.examples?.[0]?.text ?? '')}, and the other files do not settle it. Set the field's type: it then holds for the files that leave it open.`;
     throw new Refusal('file', message, { place: { file, field: name } });
   });
@@ -83,7 +92,7 @@ async function stackMembers(
       const open = chosen && (detected.rival || chosen === 'text');
       profiles.push(open ? await profiler.profile(table, { ...(parts[at] as Field), format: chosen }, job) : detected);
     }
-    const { common, own } = reconcile(name, members, profiles);
+    const { common, own } = reconcile(name, members, profiles, !!chosen);
     const wanted = profiles.find(({ reading }) => chosen && reading?.format === chosen)?.reading ?? common;
     for (const [at, { table, account }] of members.entries()) {
       const from = own[at];
@@ -100,6 +109,7 @@ async function stackMembers(
     fields.push({
       name,
       declared,
+      convention: wanted?.format ?? 'open',
       storedNumbers: (wanted?.format === 'number-point' && parts.some((part) => part.storedNumbers)) || undefined,
     });
   }
@@ -127,6 +137,9 @@ export async function readDataset(
   }
   const [only] = members;
   if (!only) throw new Refusal('settings', 'A dataset needs at least one file.');
-  const table = members.length === 1 ? only.table : await stackMembers(files, profiler, members, settings, job);
+  const table =
+    members.length === 1 && !settings.fileField
+      ? only.table
+      : await stackMembers(files, profiler, members, settings, job);
   return { table: withMeaning(table, settings), accounts: members.map(({ account }) => account) };
 }

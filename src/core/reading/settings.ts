@@ -21,6 +21,8 @@ export const reading = z.strictObject({
   total: choice.optional(),
   /** Sparse lines under the table. Workbooks skip them unless told; text files keep them. */
   footer: choice.optional(),
+  /** Adds the `File` field even to a single file. */
+  fileField: z.boolean().optional(),
   nulls: z.array(z.string()).optional(),
   types: z.array(z.strictObject({ field: z.string(), as: format })).optional(),
   /** Headers that stand for a field of another name. */
@@ -29,7 +31,7 @@ export const reading = z.strictObject({
 export type Reading = z.infer<typeof reading>;
 
 /** The choices that decide which cells a file has, as opposed to what they mean. */
-export const layoutChoices = ({ nulls, types, rename, ...layout }: Reading): Reading => layout;
+export const layoutChoices = ({ fileField, nulls, types, rename, ...layout }: Reading): Reading => layout;
 
 /** `later` on top of `earlier`; lists by field are merged. */
 export function mergeReadings(earlier: Reading = {}, later: Reading = {}): Reading {

@@ -3,7 +3,7 @@ import { fieldPair, rememberComparisons } from '../matching/matching-fields';
 import { datasetName, type Use } from '../operations/operation';
 import { Refusal } from '../problem';
 import type { Step } from '../runs/step';
-import { mover, receivingReading } from '../tables/moving';
+import { mover, receiving } from '../tables/moving';
 import { rewriteTable, type Written } from '../tables/rewrite';
 import { type Row, readRows, rowsWhere, streamRows } from '../tables/rows';
 import type { NewField } from '../tables/stack';
@@ -63,14 +63,17 @@ function matchRecords(step: Step, settings: Settings, full: boolean) {
         const from = sourceKeyFields[part] ?? findField(source.table, field.name);
         if (!from || from.role) return [];
         const holder = { side: source, field: from };
-        const reading = pairs[part]?.as === 'text' ? undefined : receivingReading([{ side: target, field }, holder]);
-        return [{ column: target.table.fields.indexOf(field), isKey: part >= 0, ...mover(holder, reading) }];
+        const { reading, convention } = receiving(pairs[part]?.as === 'text' ? [] : [{ side: target, field }, holder]);
+        return [
+          { column: target.table.fields.indexOf(field), isKey: part >= 0, convention, ...mover(holder, reading) },
+        ];
       });
       const newFields = full ? unmapped : [];
       for (const [at, field] of newFields.entries())
         moves.push({
           column: target.table.fields.length + at,
           isKey: false,
+          convention: receiving([{ side: source, field }]).convention,
           ...mover({ side: source, field }, undefined),
         });
       const onlyKeys = userFields(target.table).length + newFields.length === new Set(keyFields).size;
@@ -155,7 +158,8 @@ export async function mergeRecords(step: Step, settings: Settings, full: boolean
       });
     }
   }
-  const result = await rewriteTable(files, table, { fields: columns.fields, edit, added: added() }, job);
+  const conventions = new Map(moves.map(({ column, convention }) => [column, convention]));
+  const result = await rewriteTable(files, table, { fields: columns.fields, conventions, edit, added: added() }, job);
 
   const notes = [
     leftOut.length ? `${settings.target} has no ${list(leftOut.map(quoted))}, so those cells were not loaded.` : [],

@@ -4,7 +4,7 @@ import { datasetName, type Use } from '../operations/operation';
 import type { RowList } from '../runs/anomalies';
 import type { Step } from '../runs/step';
 import { allOf } from '../sql/quoting';
-import { mover, receivingReading } from '../tables/moving';
+import { mover, receiving } from '../tables/moving';
 import { rewriteTable, type Written } from '../tables/rewrite';
 import { readRows, rowsWhere } from '../tables/rows';
 import { type Cell, only, requireField } from '../tables/table';
@@ -82,10 +82,10 @@ WHERE ${allOf([isFact, ...keys.map((key) => `${key} IS NOT NULL`)])}`)
       const movers = match.map((pair, at) => {
         const from = { side: target, field: target.field(pair.target) };
         const byValue = pairs[at]?.as !== 'text';
-        return mover(
-          from,
-          byValue ? receivingReading([{ side: source, field: source.field(pair.source) }, from]) : undefined,
+        const { reading, convention } = receiving(
+          byValue ? [{ side: source, field: source.field(pair.source) }, from] : [],
         );
+        return { ...mover(from, reading), convention };
       });
       return {
         pairs,
@@ -156,9 +156,10 @@ export async function resolveReference(
         if (cells[columns.filledIn] === NO_RUN) cells[columns.filledIn] = run;
       }
     };
+    const conventions = new Map(keyColumns.map((column, part) => [column, movers[part]?.convention]));
     datasets.replace(
       settings.source,
-      await rewriteTable(files, table, { fields: columns.fields, edit, added: [placeholders] }, job),
+      await rewriteTable(files, table, { fields: columns.fields, conventions, edit, added: [placeholders] }, job),
     );
   }
 

@@ -9,6 +9,13 @@ const TOP = 10;
 export const cellsByName = ({ about, fields }: Pick<Sheet, 'about' | 'fields'>, row: Entry[]) =>
   Object.fromEntries(fields.map((name, at) => [name, row[about.length + at]]));
 
+const camelCase = (label: string) => label.toLowerCase().replace(/ (.)/g, (_, first: string) => first.toUpperCase());
+
+const described = (sheet: Sheet, row: Entry[]) => ({
+  ...Object.fromEntries(sheet.about.map((label, at) => [camelCase(label), row[at]])),
+  cells: cellsByName(sheet, row),
+});
+
 function totalCauses(explanations: Explanation[]): { cause: Cause; rows: number }[] {
   const totals = new Map<Cause, number>();
   for (const { cause, rows } of explanations.flatMap(({ causes }) => causes))
@@ -24,6 +31,10 @@ export async function jsonSummary({ audit, signed, sections }: Report) {
     const own = sections.filter(({ operation, found }) => operation === step && found.kind !== 'accepted');
     for (const { rows } of own) {
       for (const row of await rows.read(0, Math.min(TOP - top.length, rows.length))) top.push(cellsByName(rows, row));
+    }
+    const nearDuplicates = [];
+    for (const sheet of own.flatMap((section) => section.nearDuplicates ?? [])) {
+      for (const row of await sheet.read(0, Math.min(TOP, sheet.length))) nearDuplicates.push(described(sheet, row));
     }
     const { settings, status, messages, counts, amounts, problem } = step;
     const explanations = own.flatMap(({ explanation }) => explanation ?? []);
@@ -43,6 +54,7 @@ export async function jsonSummary({ audit, signed, sections }: Report) {
       amounts,
       top,
       ...explained,
+      ...(nearDuplicates.length > 0 && { nearDuplicates }),
       problem,
     });
   }
@@ -62,8 +74,6 @@ export async function jsonSummary({ audit, signed, sections }: Report) {
   };
 }
 
-const camelCase = (label: string) => label.toLowerCase().replace(/ (.)/g, (_, first: string) => first.toUpperCase());
-
 /** The summary, then every anomaly. */
 export async function* jsonReport(report: Report, job: Job): AsyncGenerator<string> {
   yield `${JSON.stringify(await jsonSummary(report)).slice(0, -1)},"anomalies":[`;
@@ -72,8 +82,7 @@ export async function* jsonReport(report: Report, job: Job): AsyncGenerator<stri
     const item = (row: Entry[]) => ({
       operation: title,
       dataset: found.dataset,
-      ...Object.fromEntries(rows.about.map((label, at) => [camelCase(label), row[at]])),
-      cells: cellsByName(rows, row),
+      ...described(rows, row),
     });
     for await (const batch of sheetBatches(rows, job))
       yield batch.map((row) => `${written++ ? ',' : ''}\n${JSON.stringify(item(row))}`).join('');

@@ -6,7 +6,7 @@ import type { Scope } from '../runs/scope';
 import type { Step } from '../runs/step';
 import { allOf, literal } from '../sql/quoting';
 import { keptRows, readRows } from '../tables/rows';
-import { type Field, findField, only, requireField, type Table } from '../tables/table';
+import { type Field, findField, only, requireField, type Table, userFields } from '../tables/table';
 import { list, plural, quoted } from '../words';
 import { exceptionFields } from './settings';
 
@@ -50,6 +50,22 @@ function lastDaySql(scope: Scope, expires: string): string {
   return `coalesce(strftime(${side.value(field)}, ${literal('%Y%m%d')})::INTEGER, 0)`;
 }
 
+/** A further field may look like a limit on an exception, which would then cover more than its writer meant. */
+function refuseFalseLimits(scope: Scope, others: string[], expires: string): void {
+  const [target, side] = [scope.side('target'), scope.side('source')];
+  for (const name of others.filter((other) => !side.isEmpty(other))) {
+    const place = { dataset: side.dataset, field: name };
+    if (findField(target.table, name)) {
+      const message = `An exception holds for every row with its key, whatever ${quoted(name)} says in ${side.dataset}. Remove that field there, or make it part of the key.`;
+      throw new Refusal('data', message, { place });
+    }
+    if (side.profile(side.field(name)).reading?.kind === 'date' && !findField(side.table, expires)) {
+      const message = `${side.dataset} has dates in ${quoted(name)}, but no field ${quoted(expires)}. If they are last days, give the field that name. If not, add an empty one.`;
+      throw new Refusal('data', message, { place });
+    }
+  }
+}
+
 /** The exception for each of the given rows that has one, and what the audit should say of the others. */
 export async function matchExceptions(
   parent: Step,
@@ -68,7 +84,10 @@ export async function matchExceptions(
   await alone.load({ target });
   const table = readLikeTarget(alone.scope(), name, parent.datasets.table(name), parts);
   const whole = parent.over([own, { name, table }]);
-  await whole.load({ target, source: { dataset: name, fields: keyNames, ifPresent: [names.expires] } });
+  const known = [...keyNames, ...Object.values(names)].map((field) => findField(table, field));
+  const others = userFields(table).flatMap((field) => (known.includes(field) ? [] : [field.name]));
+  await whole.load({ target, source: { dataset: name, fields: keyNames, ifPresent: [names.expires, ...others] } });
+  refuseFalseLimits(whole.scope(), others, names.expires);
   const step = await whole.only({ target: leads });
   const [rows = [], matched = [], lastDays = []] = await step.settle(
     async (scope) => {

@@ -106,6 +106,31 @@ describe('exceptions', () => {
     expect(later.messages).toContain('As of 2026-02-16, 1 exception has expired: “9”.');
   });
 
+  test.each([
+    [
+      'Account,Reason,Accepted by,Expiry\n9,Known,Controller,2020-01-01\n',
+      {},
+      'has dates in “Expiry”, but no field “Expires”',
+    ],
+    ['Unit,Account,Reason,Accepted by\nA,9,Known,Controller\n', {}, 'whatever “Unit” says'],
+    ['Account,Reason,Accepted by,Ticket\n9,Known,Controller,T-1\n', {}, '2 rows'],
+    [
+      'Account,Reason,Accepted by,Expires\n9,Known,Controller,2020-01-01\n',
+      { as_of: { type: 'date', default: '2020-01-02' } },
+      'As of 2020-01-02',
+    ],
+    [
+      'Account,Reason,Accepted by\n9,Known,Controller\n',
+      { AS_OF: { type: 'text', default: '31.12.2026' } },
+      'must be a date',
+    ],
+  ])('pass over no limit in silence: %j', async (E, parameters, words) => {
+    const { text } = await fresh()
+      .run({ T: LEDGER, S: CHART, E }, { ...CHECK, exceptions: 'E' }, { parameters })
+      .catch((error) => ({ text: error.message }));
+    expect(text).toContain(words);
+  });
+
   test('cover their own key and no other, and are pointed out when unused', async () => {
     const { again, uploads, call, dataset } = await accepted();
     const next = async (rows) =>

@@ -4,8 +4,9 @@ import { definitionOf, type Operation, titleOf } from '../operations/registry';
 import { Refusal, toProblem } from '../problem';
 import type { Services } from '../services';
 import { bindParameters, type ParameterValues } from '../sql/parameters';
+import { findName } from '../tables/table';
 import { placeOperation } from '../trino/placement';
-import { count, plural } from '../words';
+import { count, plural, quoted } from '../words';
 import type { Dtp } from '../workspace/dtp';
 import type { Audit, OperationAudit, Status } from './audit';
 import type { Datasets } from './datasets';
@@ -30,8 +31,15 @@ function verdictOf(steps: OperationAudit[], status: Status, stoppedBy?: Operatio
 }
 
 /** The day against which exceptions expire: the date parameter `AS_OF`, or else the day of the run in UTC. */
-export const dayOf = ({ parameters }: Dtp, values: ParameterValues, started: string): string =>
-  (parameters?.AS_OF?.type === 'date' && values.AS_OF) || started.slice(0, 10);
+export function dayOf({ parameters = {}, operations }: Dtp, values: ParameterValues, started: string): string {
+  const name = findName(Object.keys(parameters), 'AS_OF');
+  if (name && parameters[name]?.type === 'date') return values[name] as string;
+  if (name && operations.some((operation) => 'exceptions' in operation && operation.exceptions)) {
+    const message = `Exceptions expire by ${name}, so it must be a date such as 2026-12-31, not the ${parameters[name]?.type} ${quoted(values[name] ?? '')}.`;
+    throw new Refusal('settings', message);
+  }
+  return started.slice(0, 10);
+}
 
 /** Runs a DTP's operations in order over `datasets`. Saves nothing in the workspace, and reports an operation's failure in the audit. */
 export async function perform(

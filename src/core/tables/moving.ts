@@ -1,4 +1,5 @@
-import { converter, showsConvention } from '../fields/conversion';
+import { converter, isSettled, showsConvention } from '../fields/conversion';
+import type { Format } from '../fields/formats';
 import type { ValueReading } from '../fields/profile';
 import type { Side } from '../runs/side';
 import type { Cell, Field } from './table';
@@ -11,10 +12,19 @@ export interface Holder {
 const valuesOf = ({ side, field }: Holder) =>
   side.profile(field).codes === 'leading-zeros' ? undefined : side.reading(field);
 
-/** The format of a field that is filled from these, the receiving one first: the first that shows a convention. */
-export function receivingReading(holders: Holder[]): ValueReading | undefined {
-  const readings = holders.flatMap((holder) => valuesOf(holder) ?? []);
-  return readings.find((reading) => reading.kind === 'date' || showsConvention(reading)) ?? readings[0];
+/**
+ * The format of a field that is filled from these, the receiving one first: the first that shows a convention.
+ * The field should keep `convention`, as its new cells alone may not show it.
+ */
+export function receiving(holders: Holder[]): { reading?: ValueReading; convention?: Format } {
+  const withValues = holders.flatMap((holder) => {
+    const reading = valuesOf(holder);
+    return reading ? [{ reading, settled: isSettled(holder.side.profile(holder.field)) }] : [];
+  });
+  const first =
+    withValues.find(({ reading, settled }) => settled || reading.kind === 'date' || showsConvention(reading)) ??
+    withValues[0];
+  return { reading: first?.reading, convention: first?.settled ? first.reading.format : undefined };
 }
 
 /** How a row of the holder's dataset gives its cell to a field of that format. `change` is empty if the text stays. */

@@ -1,3 +1,4 @@
+import type { Format } from '../fields/formats';
 import type { Job } from '../job';
 import type { Files } from '../store';
 import { streamRows, withoutRows } from './rows';
@@ -15,6 +16,8 @@ export interface Written {
 export interface Rewrite {
   /** Fields to follow the table's own. */
   fields?: NewField[];
+  /** By position, the conventions of the fields that get cells from another table. */
+  conventions?: Map<number, Format | undefined>;
   /** Changes a batch of the table's rows in place. */
   edit?(rows: (Written & { number: number })[]): void | Promise<void>;
   added?: AsyncIterable<Written[]> | Iterable<Written[]>;
@@ -24,10 +27,12 @@ export interface Rewrite {
 export async function rewriteTable(
   files: Files,
   table: Table,
-  { fields: more = [], edit, added = [] }: Rewrite,
+  { fields: more = [], conventions, edit, added = [] }: Rewrite,
   job: Job,
 ): Promise<Table> {
-  const fields = placeFields([...table.fields, ...more]);
+  const fields = placeFields(
+    [...table.fields, ...more].map((field, at) => ({ ...field, convention: conventions?.get(at) ?? field.convention })),
+  );
   const writer = new BodyWriter(files, fields.length);
   const origins = new Map<string, number>();
   const gaps: number[] = [];

@@ -43,6 +43,11 @@ const field = z.object({
   declared: format.optional(),
   /** Holds a workbook's own numbers, so `1.200` can only have a decimal point. */
   storedNumbers: z.boolean().optional(),
+  /**
+   * Set where its cells came from several files, each of which had its say: the one format that values can have, or
+   * `open` if none settled it. The fields beside it then prove nothing.
+   */
+  convention: z.union([format, z.literal('open')]).optional(),
   role: role.optional(),
 });
 export type Field = z.infer<typeof field>;

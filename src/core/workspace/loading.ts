@@ -45,9 +45,13 @@ export const freeDatasetName = ({ datasets }: Manifest, wanted: string): string 
       datasets.some((dataset) => looseName(dataset.name) === looseName(name)),
   );
 
-export function readingFor({ datasets }: Manifest, { dataset, reading }: Load): Reading {
+export function readingFor({ datasets }: Manifest, { dataset, reading, uploads }: Load): Reading {
   const existing = datasets.find(({ name }) => name === dataset);
-  return mergeReadings(existing && newest(existing).reading, reading);
+  const merged = mergeReadings(existing && newest(existing).reading, reading);
+  // In a month when only one of several files has come, the dataset keeps its fields.
+  return existing && newest(existing).files.length > 1 && uploads.length === 1
+    ? { fileField: true, ...merged }
+    : merged;
 }
 
 /** New files replace a dataset, unless it owns surrogate keys: then they are a full load. */

@@ -8,7 +8,7 @@ import { findName } from '../../core/tables/table';
 import { freeName, list, quoted } from '../../core/words';
 import type { Load } from '../../core/workspace/loading';
 import { stem } from '../../core/workspace/members';
-import { expand } from '../globs';
+import { expand, globReading } from '../globs';
 import type { Session } from '../session';
 import { act } from './act';
 import { addReadingOptions, addRunOptions, collect, type RunOptions, readingFrom } from './options';
@@ -44,7 +44,11 @@ async function loadOf(
     name || side,
     (candidate) => taken.some((load) => load.dataset === candidate) || candidate in {},
   );
-  return { dataset, uploads: await session.uploads(paths), reading: readingFrom(options, side) };
+  return {
+    dataset,
+    uploads: await session.uploads(paths),
+    reading: { ...globReading([pattern], paths), ...readingFrom(options, side) },
+  };
 }
 
 /** A `--type` for a field that no file has is a slip, and would otherwise be passed over. */

@@ -12,7 +12,7 @@ import type { Dtp } from '../../core/workspace/dtp';
 import { inputsOf } from '../../core/workspace/dtps';
 import type { Load } from '../../core/workspace/loading';
 import { stem } from '../../core/workspace/members';
-import { expand } from '../globs';
+import { expand, globReading } from '../globs';
 import type { Session } from '../session';
 import { act } from './act';
 import { checkTypeFlags } from './operation-commands';
@@ -95,7 +95,11 @@ async function loadsFor(session: Session, dtpPath: string, dtp: Dtp, given: [str
       ...upload,
       name: [...names.values()][at] || upload.name,
     }));
-    if (uploads.length) loads.push({ dataset, uploads });
+    const reading = globReading(
+      patterns.map(({ file }) => file),
+      [...names.keys()],
+    );
+    if (uploads.length) loads.push({ dataset, uploads, reading });
   }
   return loads;
 }
