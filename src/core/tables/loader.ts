@@ -38,11 +38,13 @@ function readBody(body: Body, path: string, integers: number[]): string {
 
 /** Brings fields into the engine as text when they are first needed, and builds the SQL that reads them there. */
 export class Loader {
-  /** The engine table that holds each `file:column`, and each list of kept rows. */
+  /** The engine table that holds each `file:column`, and the variable that holds each list of kept rows. */
   private readonly homes = new Map<string, string>();
   private readonly extracts = new WeakMap<Extract, string>();
   readonly gatherer: Gatherer;
   private tablesMade = 0;
+  /** The engine leaves these out of its own count. */
+  private variableBytes = 0;
   private lastJob?: Job;
   private restarts = 0;
 
@@ -143,14 +145,20 @@ export class Loader {
     if (this.homes.size === 0) return;
     const sql = 'SELECT sum(memory_usage_bytes + temporary_storage_bytes)::DOUBLE FROM duckdb_memory()';
     const [bytes] = await selectOne<[number]>(this.engine, sql, job);
-    if (bytes <= this.engine.cacheBytes) return;
+    if (bytes + this.variableBytes <= this.engine.cacheBytes) return;
     this.homes.clear();
+    this.variableBytes = 0;
+    for (const [name] of await select<[string]>(this.engine, 'SELECT name FROM duckdb_variables()', job))
+      await select(this.engine, `RESET VARIABLE ${name}`, job);
     for (const [name] of await select<[string]>(this.engine, 'SHOW TABLES', job))
       await select(this.engine, `DROP TABLE ${name}`, job);
   }
 
+  /** A variable is a constant to the engine. A subquery's bits would be copied for each row of a batch. */
   private whereKept({ kept }: Table, row: string): string {
-    return kept ? ` WHERE get_bit((FROM ${this.homes.get(kept)}), ${row}::INTEGER) = 1` : '';
+    return kept
+      ? ` WHERE coalesce(get_bit(getvariable('${this.homes.get(kept)}'), ${row}::INTEGER), error('Rows are not loaded.')) = 1`
+      : '';
   }
 
   private async extracted(table: Table, fields: Field[], extract: Extract, job: Job): Promise<string> {
@@ -207,7 +215,8 @@ export class Loader {
   private async loadKept(kept: FileId, job: Job): Promise<void> {
     const name = `kept_${++this.tablesMade}`;
     const hex = Array.from(await readWhole(this.files, kept), (byte) => HEX[byte]).join('');
-    await select(this.engine, `CREATE TABLE ${name} AS SELECT from_hex('${hex}')::BIT AS bits`, job);
+    await select(this.engine, `SET VARIABLE ${name} = from_hex('${hex}')::BIT`, job);
+    this.variableBytes += hex.length / 2;
     this.homes.set(kept, name);
   }
 }
