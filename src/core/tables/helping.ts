@@ -31,9 +31,8 @@ export function helping<Handle>(
 export type Helping<Handle> = ReturnType<typeof helping<Handle>>;
 
 /** The other side, given a way to call that thread. */
-export const helperOn =
-  <Handle>(thread: () => Helping<Handle>, handleOf: (file: FileId) => Promise<Handle>): Helper =>
-  async (part, job) => {
+export function helperOn<Handle>(thread: () => Helping<Handle>, handleOf: (file: FileId) => Promise<Handle>): Helper {
+  return async (part, job) => {
     const [id, { file, index }] = [newId(), part.body];
     const handles = { [file]: await handleOf(file), [index]: await handleOf(index) };
     const reply = await unlessCancelled(thread().gather(id, part, handles), job).catch((error) => {
@@ -43,3 +42,4 @@ export const helperOn =
     if ('problem' in reply) throw new Refusal(reply.problem.code, reply.problem.message, reply.problem);
     return reply.gathered;
   };
+}

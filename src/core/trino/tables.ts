@@ -14,11 +14,7 @@ export const inner = (query: string, alias: string, columns: string[] = []): str
   `(\n${query.replace(/[\s;]+$/, '')}\n) AS ${alias}${columns.length ? `(${columns.join(', ')})` : ''}`;
 
 /** The columns of a query, for which no row is read. */
-export async function describe(
-  databases: Statements,
-  { connection, query }: DatabaseQuery,
-  job: Job,
-): Promise<TrinoColumn[]> {
+async function describe(databases: Statements, { connection, query }: DatabaseQuery, job: Job): Promise<TrinoColumn[]> {
   if (!query.trim()) throw new Refusal('settings', 'Write the query.');
   let found: TrinoColumn[] = [];
   for await (const { columns } of databases.onTrino(
@@ -29,7 +25,7 @@ export async function describe(
   return found;
 }
 
-export const declaredColumns = (columns: TrinoColumn[]): QueryBatch['columns'] =>
+const declaredColumns = (columns: TrinoColumn[]): QueryBatch['columns'] =>
   columns.map(({ name, type }) => ({ name, declared: declaredOf(type) }));
 
 /** A query's rows, or the first `limit` of them, as any provider gives them. */
