@@ -82,6 +82,9 @@ test('duplicates are previewed, removed and downloaded', async ({ cockpit }) => 
   await cockpit.look('broken-formula');
 
   await sql.fill('');
+  await sql.pressSequentially('Price + 1234567890 asc');
+  await expect(sql).toHaveText('Price + 1234567890 asc');
+  await sql.fill('');
   await sql.pressSequentially('Cha');
   await page
     .getByRole('option', { name: 'Changed field' })

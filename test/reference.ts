@@ -2,7 +2,7 @@ import fc from 'fast-check';
 
 export const SEED = 20_270_103;
 
-const NAMES = [
+export const NAMES = [
   'a.b',
   '"',
   '*',

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { NAMES } from '../../../test/reference';
 import { csv, tieout } from '../../../test/support';
 import { select } from '../engine';
 import { nameInFormula } from './formula';
@@ -52,25 +53,7 @@ test.each([
 });
 
 test('any header can be a key and be sorted by', async () => {
-  const names = [
-    'a.b',
-    '"',
-    '*',
-    'rowid',
-    'order',
-    '__proto__',
-    'ID',
-    'id',
-    '#row',
-    '#0.1',
-    'from',
-    'target',
-    "it's",
-    'end',
-    'Größe',
-    'k0',
-    'user',
-  ];
+  const names = [...NAMES, '#0.1', 'end', 'k0', 'user'];
   const table = csv([names, names.map(() => '1'), names.map(() => '2')].map((row, at) => [at ? 'A' : 'k', ...row]));
   for (const name of names) {
     expect(

@@ -3,7 +3,7 @@ import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
 import { StandardSQL } from '@codemirror/lang-sql';
 import { HighlightStyle, syntaxHighlighting } from '@codemirror/language';
 import { setDiagnostics } from '@codemirror/lint';
-import { EditorView, keymap, placeholder, tooltips } from '@codemirror/view';
+import { EditorView, keymap, placeholder, tooltips, type ViewUpdate } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
 import { Text } from '@mantine/core';
 import { useEffect, useEffectEvent, useRef, useState } from 'react';
@@ -19,6 +19,8 @@ interface Props {
   /** The dataset on each side that the formula may read. With two, fields are completed with their side. */
   sides: { target?: string; source?: string };
 }
+
+const FROM_OUTSIDE = 'outside';
 
 const look = [
   EditorView.theme({
@@ -59,7 +61,13 @@ export function SqlEditor({ label, example, value = '', onChange, sides }: Props
   const [editor, setEditor] = useState<EditorView>();
   const problem = previewed?.problem?.place?.formula === value ? previewed.problem : undefined;
 
-  const changed = useEffectEvent((text: string) => text !== value && onChange(text));
+  // Fast typing runs ahead of `value`. Putting back a text that was typed over would move the caret and lose letters.
+  const typedOver = useRef(new Set<string>());
+  const changed = useEffectEvent(({ startState, state, transactions }: ViewUpdate) => {
+    if (transactions.some((transaction) => transaction.isUserEvent(FROM_OUTSIDE))) return;
+    typedOver.current.add(startState.doc.toString());
+    onChange(state.doc.toString());
+  });
   const current = useEffectEvent(() => value);
   const complete = useEffectEvent((context: CompletionContext) => {
     const word = context.matchBefore(/(?:(?:target|source)\.)?(?:"[^"]*|[\p{L}\p{N}_]*)|\$\{?\w*/u);
@@ -100,7 +108,7 @@ export function SqlEditor({ label, example, value = '', onChange, sides }: Props
           placeholder(example),
           EditorView.lineWrapping,
           EditorView.contentAttributes.of({ 'aria-label': label }),
-          EditorView.updateListener.of((update) => update.docChanged && changed(update.state.doc.toString())),
+          EditorView.updateListener.of((update) => update.docChanged && changed(update)),
         ],
       });
     // In a task of its own: a form with several editors would otherwise hold the page up.
@@ -116,8 +124,11 @@ export function SqlEditor({ label, example, value = '', onChange, sides }: Props
 
   useEffect(() => {
     if (!editor) return;
-    if (editor.state.doc.toString() !== value)
-      editor.dispatch({ changes: { from: 0, to: editor.state.doc.length, insert: value } });
+    if (editor.state.doc.toString() !== value) {
+      if (typedOver.current.has(value)) return;
+      editor.dispatch({ changes: { from: 0, to: editor.state.doc.length, insert: value }, userEvent: FROM_OUTSIDE });
+    }
+    typedOver.current.clear();
     const { from = 0, to = 0 } = problem?.place ?? {};
     editor.dispatch(
       setDiagnostics(editor.state, problem ? [{ from, to, severity: 'error', message: problem.message }] : []),
