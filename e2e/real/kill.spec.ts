@@ -10,6 +10,8 @@ operations:
   - { operation: calculate-field, target: B, field: Twice, formula: Amount * 2 }
 `;
 
+test.describe.configure({ mode: 'parallel' });
+
 for (const victim of ['page', 'worker']) {
   test(`killing the ${victim} at 50 points leaves the workspace wholly before or wholly after the run`, async ({
     cockpit,

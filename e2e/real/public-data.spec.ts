@@ -7,17 +7,14 @@ const stem = (path) => basename(path).split('.')[0];
 
 for (const { target, source, pair, rows, distinct, keys } of MISSING) {
   test(`${stem(target)} against ${stem(source)}`, async ({ cockpit }) => {
-    const { page, click, choose } = cockpit;
+    const { page, click } = cockpit;
     await cockpit.drop([target, source]);
     await expect(page.getByRole('table', { name: `First rows of ${stem(source)}` })).toBeVisible();
     await cockpit.link(stem(target));
     await click('Check Missing Keys');
     await expect(cockpit.preview).toBeVisible();
-    if (pair[0] !== pair[1]) {
-      await click('Add pair');
-      await choose('Target field 1', pair[0]);
-      await choose('Source field 1', pair[1]);
-    }
+    await expect(page.getByRole('combobox', { name: 'Target field 1' })).toHaveValue(pair[0]);
+    await expect(page.getByRole('combobox', { name: 'Source field 1' })).toHaveValue(pair[1]);
     await click('Run');
     await expect(cockpit.verdict).toHaveText(new RegExp(`^${n(rows)} of .* \\(${distinct} distinct keys?\\)`));
     await cockpit.tab('Missing keys');
@@ -25,6 +22,7 @@ for (const { target, source, pair, rows, distinct, keys } of MISSING) {
       await expect(
         page
           .getByRole('grid')
+          .last()
           .getByRole('row')
           .nth(at + 1),
       ).toHaveText(new RegExp(`^${n(count)}\\D.*${key ?? 'NULL'}`));
