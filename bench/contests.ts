@@ -185,12 +185,14 @@ export function contests({ ours, peer }, rows) {
     ],
 
     feel() {
-      const files = missingInputs({ rows });
+      // A smaller run may be over before it can be cancelled.
+      const size = Math.max(rows, 1e7);
+      const files = missingInputs({ rows: size });
       const sorted = `${LOAD}
         const view = { table: { dataset: target }, sort: { field: 'Amount', descending: true } };
         await ask('page', { view, from: 0, to: 100 });
         restart();
-        return (await ask('page', { view, from: ${rows * 0.7}, to: ${rows * 0.7 + 100} })).rows.length;`;
+        return (await ask('page', { view, from: ${size * 0.7}, to: ${size * 0.7 + 100} })).rows.length;`;
       const cancel = `drop();
         await found('nav a', 'chart');
         await press('[aria-label="Just added"] button', 'Delete Multiple Keys');
@@ -203,7 +205,7 @@ export function contests({ ours, peer }, rows) {
         await found('[data-testid=verdict], [role=alert]', 'Cancelled');`;
       return [
         {
-          title: `Feel: ${describe({ rows })}`,
+          title: `Feel: ${describe({ rows: size })}`,
           entrants: { 'Tieout, a page of a sorted grid': ours(files, sorted), 'Tieout, cancel': ours(files, cancel) },
         },
       ];
