@@ -13,6 +13,9 @@ interface Disk {
   folder: FileSystemDirectoryHandle;
 }
 
+const startFileWorker = () =>
+  wrap<FileWork>(new Worker(new URL('./file-worker.ts', import.meta.url), { type: 'module' }));
+
 const takenOver = () =>
   new Refusal('storage', 'Another tab has taken over this workspace, so nothing was changed here.');
 
@@ -21,11 +24,14 @@ export class BrowserStore implements Store {
   private readonly scratch = new Map<FileId, Blob>();
   private readonly opened = new Map<FileId, Blob>();
   private readonly storedEarly = new Map<FileId, { done: boolean; stored: Promise<boolean> }>();
-  private readonly fileWork = wrap<FileWork>(
-    new Worker(new URL('./file-worker.ts', import.meta.url), { type: 'module' }),
-  );
+  private readonly fileWork = startFileWorker();
+  /** Passes get a worker of their own, so that a commit never waits for one. */
+  private passWork?: Helping<Blob>;
   readonly helper = helperOn(
-    () => this.fileWork as Helping<Blob>,
+    () => {
+      this.passWork ??= startFileWorker() as Helping<Blob>;
+      return this.passWork;
+    },
     (file) => this.blob(file),
   );
   private kept: ReadonlySet<FileId> = new Set();

@@ -1,4 +1,4 @@
-// Work for a second core: copying and hashing files while the backend's worker reads them, and half of each pass over one.
+// Work for other cores: copying and hashing files while the backend reads them, or half of each pass over one.
 import { expose, transfer } from 'comlink';
 import { helping } from '../core/tables/helping';
 import { openBlob } from './open-blob';
