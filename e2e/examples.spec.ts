@@ -10,16 +10,19 @@ test('a check with differences warns and lists them', async ({ cockpit }) => {
   await cockpit.look('first-visit');
   await runExample(cockpit, 'Products missing from a catalogue');
   await expect(cockpit.verdict).toHaveText('3 of 5 rows in Sales are missing from Catalogue (3 distinct keys).');
+  // The rows gain their causes a moment after the verdict, so this waits for their final form.
   await cockpit.rows('Top 10', [
-    expect.stringMatching(/\|3\|Electronics\|Smartphone\|800$/),
-    expect.stringMatching(/\|5\|Home\|Air Purifier\|199$/),
-    expect.stringMatching(/\|6\|Books\|Fantasy\|20$/),
+    expect.stringMatching(/\|3\|[a-z-]*absent[^|]*\|Electronics\|Smartphone\|800$/),
+    expect.stringMatching(/\|5\|[a-z-]*absent[^|]*\|Home\|Air Purifier\|199$/),
+    expect.stringMatching(/\|6\|[a-z-]*absent[^|]*\|Books\|Fantasy\|20$/),
   ]);
 });
 
 test('a check without differences succeeds', async ({ cockpit }) => {
   await runExample(cockpit, 'A clean check');
-  await expect(cockpit.verdict).toHaveText('Nothing is missing: 3 rows of Stock checked against Range.');
+  await expect(cockpit.verdict).toHaveText(
+    /^Nothing is missing: 3 rows of Stock checked against Range\. Matched on \w/,
+  );
 });
 
 test('with no Key Fields, exact repeats go', async ({ cockpit }) => {

@@ -60,9 +60,9 @@ test('under any options, no repeat is passed over', () => {
       const file = (titled ? 'Title\n\n' : '') + csv([['k', 'n'], ...keys.map((key, n) => [key, `row ${n}`])]);
       const reading = { headerLine: titled ? 3 : 1, ...options.reading, types: [{ field: 'k', as: 'text' }] };
       const { counts, text } = await dedupe(file, [{ field: 'k', ignore }], 'n', {}, { reading });
-      const folded = keys.flatMap(
-        (key) => ignore.reduce((left, option) => left && FOLDS[option](left), key.normalize()) ?? [],
-      );
+      const folded = keys
+        .filter((key) => key.trim())
+        .flatMap((key) => ignore.reduce((left, option) => left && FOLDS[option](left), key.normalize()) ?? []);
       expect(counts.deletedRows, text).toBe(folded.length - new Set(folded).size);
     }),
     { seed: SEED, numRuns: 150 },

@@ -96,6 +96,12 @@ test('random tables in random layouts and formats read back equal, in text and i
       const { kept, text } = await run(
         { T: content },
         { operation: 'calculate-field', target: 'T', field: 'seen', formula },
+        // Times with an offset are asked about. These are meant in UTC.
+        {
+          reading: /[-+]\d\d:\d\d$/.test(rows[0][HEADER.indexOf('day')])
+            ? { types: [{ field: 'day', as: 'date-ymd' }] }
+            : undefined,
+        },
       );
       expect(
         kept?.map((row) => row[4]),

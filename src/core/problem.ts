@@ -6,6 +6,8 @@ export interface Question {
   field: string;
   cells: { line: number; text: string }[];
   choices: { format: Format; label: string }[];
+  /** Whether a date pattern such as `DD.MM.YYYY` is an answer too. */
+  takesPattern?: boolean;
 }
 
 export interface Place {

@@ -5,7 +5,7 @@ import type { Upload } from '../reading/read-file';
 import { mergeReadings } from '../reading/settings';
 import { safeFileName } from '../reports/download';
 import { readWhole, writeWhole } from '../store';
-import { suggestChecks, suggestMatch } from '../suggestions/checks';
+import { suggestChecks, type Wanted } from '../suggestions/checks';
 import { suggestKeys } from '../suggestions/key-fields';
 import { quoted } from '../words';
 import { type Dtp, dtp as dtpSchema } from '../workspace/dtp';
@@ -63,13 +63,10 @@ export const dtpCalls = {
   },
 
   /** Checks that these datasets seem to call for, the likeliest first. */
-  async suggestChecks(workspace: Workspace, { datasets, target }: { datasets: string[]; target?: string }, job: Job) {
+  async suggestChecks(workspace: Workspace, { datasets, ...wanted }: Wanted & { datasets: string[] }, job: Job) {
     const tables = await Promise.all(datasets.map((name) => named(workspace, name)));
-    return workspace.remembered([tables, target], () => suggestChecks(workspace.services, tables, target, job));
+    return workspace.remembered([tables, wanted], () => suggestChecks(workspace.services, tables, wanted, job));
   },
-
-  suggestMatch: async (workspace: Workspace, { target, source }: { target: string; source: string }, job: Job) =>
-    suggestMatch(workspace.services, await named(workspace, target), await named(workspace, source), job),
 
   suggestKeys: async (workspace: Workspace, { dataset, version }: { dataset: string; version?: number }, job: Job) =>
     suggestKeys(workspace.services, requireVersion(await workspace.manifest(), dataset, version).table, job),

@@ -1,5 +1,5 @@
 import type { Job } from '../job';
-import { type Acceptance, acceptKeys, withdrawExceptions } from '../workspace/accepting';
+import { type Acceptance, acceptKeys, limitExceptions, withdrawExceptions } from '../workspace/accepting';
 import { signRun } from '../workspace/signing';
 import type { Workspace } from '../workspace/workspace';
 import { offer } from './dataset-calls';
@@ -21,6 +21,12 @@ export const reviewCalls = {
   /** `rows` are positions among the dataset's rows. */
   withdraw: (workspace: Workspace, { dataset, rows }: { dataset: string; rows: number[] }, job: Job) =>
     workspace.change(job, (draft) => withdrawExceptions(workspace, draft, dataset, rows, job)),
+
+  limitExceptions: (
+    workspace: Workspace,
+    { dataset, rows, upTo }: { dataset: string; rows: number[]; upTo: string },
+    job: Job,
+  ) => workspace.change(job, (draft) => limitExceptions(workspace, draft, dataset, rows, upTo, job)),
 
   sign: (workspace: Workspace, { run, name, comment }: { run: number; name: string; comment?: string }, job: Job) =>
     workspace.change(job, async (draft) => signRun(draft, await workspace.audit(run), name, comment)),

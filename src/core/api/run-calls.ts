@@ -1,7 +1,7 @@
 import type { Job } from '../job';
 import { auditFiles } from '../runs/audit';
 import type { ParameterValues } from '../sql/parameters';
-import type { Suggestion } from '../suggestions/checks';
+import type { Check } from '../suggestions/checks';
 import { deleteRuns, deleteVersions, oldRuns, spareVersions } from '../workspace/clean-up';
 import type { Dtp } from '../workspace/dtp';
 import { adoptDtp } from '../workspace/dtps';
@@ -20,8 +20,8 @@ export const runCalls = {
   },
 
   /** What a suggested check would find, counted as the check itself counts. */
-  async matchRate(workspace: Workspace, suggestion: Suggestion, job: Job) {
-    const dtp: Dtp = { name: 'Suggestion', operations: [{ operation: 'check-missing-keys', ...suggestion }] };
+  async matchRate(workspace: Workspace, { target, source, match }: Check, job: Job) {
+    const dtp: Dtp = { name: 'Suggestion', operations: [{ operation: 'check-missing-keys', target, source, match }] };
     const { audit } = await tryOut(workspace, await workspace.manifest(), { id: '', dtp }, undefined, job);
     job.signal.throwIfAborted();
     const { rowsChecked, missingRows = 0 } = audit.operations[0]?.counts ?? {};

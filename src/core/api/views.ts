@@ -65,7 +65,9 @@ export async function changesSince(workspace: Workspace, id: FindingsId, job: Jo
   const accepted = audit.operations
     .find(({ index }) => index === id.operation)
     ?.anomalies.find(({ kind }) => kind === 'accepted');
-  const lists = await compareFindings(workspace.store, now, before, accepted, job);
+  const lists = await workspace.remembered([now, before], () =>
+    compareFindings(workspace.services, now, before, accepted, job),
+  );
   const keys = (change: Change) =>
     countDistinct(lists[change].leads, (change === 'fixed' ? before : now).table.bodies[0].rowCount);
   return {
@@ -96,8 +98,10 @@ export const newestTables =
   (name: string) =>
     datasets.find((dataset) => dataset.name === name)?.versions.at(-1)?.table;
 
+const isChange = (show: string): show is Change => ['new', 'open', 'fixed'].includes(show);
+
 export const needsEngine = (view: View): boolean =>
-  'relation' in view || ('table' in view ? isBrowsing(view) : !!view.explained);
+  'relation' in view || ('table' in view ? isBrowsing(view) : !!view.explained || isChange(view.show));
 
 export async function openView(workspace: Workspace, view: View, job: Job): Promise<Sheet> {
   const files = workspace.store;
@@ -114,7 +118,7 @@ export async function openView(workspace: Workspace, view: View, job: Job): Prom
     return tableSheet(files, table, table.kept ? await keptRows(files, table) : undefined);
   }
   const { findings, show } = view;
-  if (show === 'new' || show === 'open' || show === 'fixed') {
+  if (isChange(show)) {
     const changes = await changesSince(workspace, findings, job);
     if (!changes) throw new Refusal('settings', 'There is no earlier run to compare with.');
     return keySheet(files, show === 'fixed' ? changes.before : changes.now, changes.lists[show]);

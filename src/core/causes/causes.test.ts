@@ -118,7 +118,7 @@ test('what is ignored already is no cause', async () => {
   expect(await causesOf(result)).toEqual(['leading-zeros>00AB7']);
 });
 
-test('an offer counts what its option would match, which is less than its cause covers', async () => {
+test('an offer counts what its option would match', async () => {
   const [target, source] = [
     file(['k'], ['71', '71', 'a b ', 'a  b', '8 ', 'Z']),
     file(['k'], ['071', '0071', 'a b', '08']),
@@ -133,12 +133,13 @@ test('an offer counts what its option would match, which is less than its cause 
   expect([...offers.map(({ sentence }) => sentence), ...warnings]).toEqual([
     '2 of 6 would match if leading zeros were ignored.',
     '1 of 6 would match if outer spaces were ignored.',
-    '4 of 6 would match if outer spaces and leading zeros were ignored.',
+    '1 of 6 would match if doubled or invisible spaces were ignored.',
+    '5 of 6 would match if outer spaces, doubled or invisible spaces and leading zeros were ignored.',
   ]);
-  const again = await missing(target, source, ['k'], { ignore: offers[2].ignore[0] });
-  expect(again.counts.missingRows).toBe(2);
+  const again = await missing(target, source, ['k'], { ignore: offers[3].ignore[0] });
+  expect(again.counts.missingRows).toBe(1);
   expect((await call('causes', findingsOf(again))).warnings).toEqual([
-    'Ignoring outer spaces and leading zeros merges 2 distinct keys of S, such as “0071” and “071”.',
+    'Ignoring outer spaces, doubled or invisible spaces and leading zeros merges 2 distinct keys of S, such as “0071” and “071”.',
   ]);
 });
 

@@ -24,11 +24,11 @@ export type Cause = keyof typeof CAUSE_LABELS;
 export const CAUSES = Object.keys(CAUSE_LABELS) as Cause[];
 
 /** How two texts differ, where a rule can tell. */
-export type Difference = Ignorable | 'punctuation' | 'format' | 'excel-damage' | 'encoding';
+export type Difference = Ignorable | 'format' | 'excel-damage' | 'encoding';
 
 /** The cause of a key whose parts differ from another's in these ways. */
 export function causeOf(differences: Difference[][]): Cause {
-  const [only, second] = new Set(differences.flat());
+  const [only, second] = new Set(differences.flat().map((kind) => (kind === 'inner-spaces' ? 'spaces' : kind)));
   return second || !only ? 'several' : only;
 }
 
@@ -66,7 +66,7 @@ export interface Explanation {
 
 const EMPTY: Hint = { cause: 'empty-key' };
 
-/** An anomaly's hint. A row with no date to check is empty, whatever became of its key's other rows. */
+/** An anomaly's hint. A row with an empty key has that as its cause, even where the search was cut short. */
 export const hintAt = (
   { hints }: Pick<Explanation, 'hints'>,
   found: Anomalies,

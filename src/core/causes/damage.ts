@@ -1,5 +1,5 @@
 // Damage that cannot be undone. A damaged text and each text that it may have come from leave the same trace.
-import { MONTHS } from '../fields/dates';
+import { ENGLISH_MONTHS } from '../fields/month-names';
 import type { Difference } from './causes';
 import { datesIn } from './spelled-values';
 
@@ -9,7 +9,7 @@ const PRECISIONS = [3, 4, 5, 6, 15];
 const EXCEL_DIGITS = 15;
 
 const monthOf = (name = '') =>
-  MONTHS.findIndex((month) => name.length > 2 && month.toLowerCase().startsWith(name.toLowerCase())) + 1;
+  ENGLISH_MONTHS.findIndex((month) => name.length > 2 && month.toLowerCase().startsWith(name.toLowerCase())) + 1;
 const dayTrace = (month: number, part = '') => (month >= 1 && month <= 12 ? [`@${month}.${Number(part) % 100}`] : []);
 
 export const damageOf = (trace: string): Difference => (trace.startsWith('?') ? 'encoding' : 'excel-damage');

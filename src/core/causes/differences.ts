@@ -1,3 +1,4 @@
+import { FOLDS as KEY_FOLDS } from '../matching/folds';
 import type { Ignorable } from '../matching/options';
 import type { Difference } from './causes';
 import { numbersIn, valuesIn } from './spelled-values';
@@ -28,23 +29,14 @@ function repairEncoding(text: string): string {
   return repaired.includes('\ufffd') || bytes.some((byte) => byte > 255) ? text : repairEncoding(repaired.normalize());
 }
 
-/** In the order in which they are applied. */
+const { punctuation: _, ...TEXT_FOLDS } = KEY_FOLDS;
+/** In the order in which they are applied. Punctuation is diagnosed more widely than it can safely be ignored. */
 const FOLDS = {
   encoding: repairEncoding,
-  spaces: (text: string) =>
-    text
-      .replace(/[\s\x85](?<!\ufeff)/g, ' ')
-      .replace(/[\p{Cc}\p{Cf}]/gu, '')
-      .replace(/ +/g, ' ')
-      .trim(),
-  accents: (text: string) =>
-    text
-      .normalize('NFD')
-      .replace(/[\u0300-\u036f]/g, '')
-      .replace(/[øØłŁđĐı]/g, (letter) => 'oOlLdDi'['øØłŁđĐı'.indexOf(letter)] as string)
-      .normalize(),
-  case: (text: string) => text.toUpperCase().toLowerCase(),
-  'leading-zeros': (text: string) => text.replace(/^0+(?=[\p{L}\p{N}])/u, ''),
+  ...(Object.fromEntries(Object.entries(TEXT_FOLDS).map(([kind, fold]) => [kind, fold.text])) as Record<
+    keyof typeof TEXT_FOLDS,
+    (text: string) => string
+  >),
 };
 const withoutPunctuation = (text: string) => text.replace(/[\p{P}`´]|(?<=\S) (?=\S)/gu, '');
 
@@ -52,7 +44,9 @@ export const isAscii = (text: string): boolean => !/[^ -~]/.test(text);
 
 /** Small letters with no accents, damage or stray spaces. */
 export const plainText = (text: string): string =>
-  isAscii(text) ? text.toLowerCase() : FOLDS.case(FOLDS.accents(FOLDS.spaces(repairEncoding(text))));
+  isAscii(text)
+    ? text.toLowerCase()
+    : FOLDS.case(FOLDS.accents(FOLDS.spaces(FOLDS['inner-spaces'](repairEncoding(text)))));
 
 /** What is left of a text without all that a rule forgives. Texts that differ only in such ways share it. */
 export function skeleton(text: string): string {
@@ -94,7 +88,16 @@ function alike(one: string, other: string, forgiven: readonly Difference[], side
   return bare(a) === bare(b) && !marksMatter(a, b, sides);
 }
 
-const RULES: Difference[] = ['spaces', 'case', 'leading-zeros', 'accents', 'punctuation', 'format', 'encoding'];
+const RULES: Difference[] = [
+  'spaces',
+  'inner-spaces',
+  'case',
+  'leading-zeros',
+  'accents',
+  'punctuation',
+  'format',
+  'encoding',
+];
 
 /** The fewest ways in which two texts that did not match differ, or nothing if no rule explains it. */
 export function differencesOf(a: string, b: string, sides: Sides): Difference[] | undefined {

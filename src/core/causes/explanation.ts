@@ -11,13 +11,14 @@ import type { Scope } from '../runs/scope';
 import { Step } from '../runs/step';
 import type { Services } from '../services';
 import { bindParameters } from '../sql/parameters';
+import { allOf } from '../sql/quoting';
 import { keptRows } from '../tables/rows';
 import type { Table } from '../tables/table';
 import { count, plural, quoted } from '../words';
 import { CAUSES, type Explanation, type Hint, hintAt } from './causes';
 import { findCauses, MOST_KEYS } from './missing-causes';
 import { findNearDuplicates } from './near-duplicates';
-import { findOffers, ignoredWords } from './offers';
+import { findOffers, ifIgnored, ignoredWords } from './offers';
 
 function tally(each: (visit: (hint: Hint | undefined, key: number) => void) => void): Explanation['causes'] {
   const totals = new Map(CAUSES.map((cause) => [cause, { rows: 0, keys: new Set<number>() }]));
@@ -50,6 +51,25 @@ async function mergeWarning(scope: Scope, { pairs, sourceRows }: MatchPlan, sour
     : [];
 }
 
+/** A source that lists its keys once, but for a few, probably has those twice by mistake. */
+async function repeatWarning(
+  scope: Scope,
+  { pairs, conditions, sourceRows }: MatchPlan,
+  source: string,
+): Promise<string[]> {
+  if (pairs.length === 0 || conditions.length > 0) return [];
+  const [keys, repeated, example] = await scope.one<[number, number, string]>(
+    `SELECT count(*), count(*) FILTER (n > 1), min(spelled) FILTER (n > 1)
+    FROM (SELECT count(*) AS n, min(concat_ws(' | ', ${pairs.map(({ operands }) => operands[1].text).join(', ')})) AS spelled
+      FROM ${sourceRows} WHERE ${allOf(pairs.map((pair) => `${pair.source} IS NOT NULL`))}
+      GROUP BY ${pairs.map((pair) => pair.source).join(', ')})`,
+  );
+  if (repeated === 0 || repeated * 2 > keys) return [];
+  return [
+    `${source} repeats ${plural(repeated, 'key')}${repeated > 1 ? ', such as' : ':'} ${quoted(example)}. That changes no count here.`,
+  ];
+}
+
 async function explainMissing(
   step: Step,
   found: Anomalies,
@@ -58,7 +78,7 @@ async function explainMissing(
 ): Promise<Explanation> {
   await step.load(matchingReads(settings));
   const groups = groupByKey(list);
-  const leads = Int32Array.from(groups.slice(0, MOST_KEYS), ({ at }) => list.leads[at] as number);
+  const leads = Int32Array.from(groups.slice(0, MOST_KEYS), ([at]) => list.leads[at] as number);
   const scope = (await step.only({ target: leads })).scope();
   const plan = await planMatch(scope, settings);
   const { hints, notes } = plan.pairs.length
@@ -82,15 +102,16 @@ async function explainMissing(
     );
     return found.count - left;
   });
+  const merged = await mergeWarning(scope, plan, found.source ?? '');
   return {
     hints,
     parts: (settings.match ?? []).map((pair) => plan.target.field(pair.target).name),
     causes: tally((visit) => list.leads.forEach((lead, at) => void visit(hintAt({ hints }, found, list, at), lead))),
     offers: offers.map((offer) => ({
       ...offer,
-      sentence: `${count(offer.rows)} of ${count(found.count)} would match if ${offer.words} ${offer.words === 'letter case' ? 'was' : 'were'} ignored.`,
+      sentence: `${count(offer.rows)} of ${count(found.count)} would match ${ifIgnored(offer.words)}.`,
     })),
-    warnings: [...(await mergeWarning(scope, plan, found.source ?? '')), ...notes],
+    warnings: [...(merged.length ? merged : await repeatWarning(scope, plan, found.source ?? '')), ...notes],
   };
 }
 
@@ -119,7 +140,7 @@ async function explainRepeats(step: Step, found: Anomalies, settings: KeyFields,
     causes: tally((visit) => hints.forEach(visit)),
     offers: offers.map((offer) => ({
       ...offer,
-      sentence: `${plural(offer.rows, 'more key')} would be ${offer.rows === 1 ? 'a duplicate' : 'duplicates'} if ${offer.words} ${offer.words === 'letter case' ? 'was' : 'were'} ignored.`,
+      sentence: `${plural(offer.rows, 'more key')} would be ${offer.rows === 1 ? 'a duplicate' : 'duplicates'} ${ifIgnored(offer.words)}.`,
     })),
     warnings: notes,
   };

@@ -14,6 +14,10 @@ export interface Offer {
 export const ignoredWords = (options: readonly Ignorable[]): string =>
   list(IGNORABLE.filter((option) => options.includes(option)).map((option) => IGNORE_WORDS[option]));
 
+/** Such as `if leading zeros were ignored`. */
+export const ifIgnored = (words: string): string =>
+  `if ${words} ${[IGNORE_WORDS.case, IGNORE_WORDS.punctuation].includes(words) ? 'was' : 'were'} ignored`;
+
 /**
  * Each option that the hints point to, best first, then all of them together.
  * Causes are broader than options, so `rowsGained` must ask the operation's own comparison.

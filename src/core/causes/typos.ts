@@ -1,4 +1,4 @@
-import { MONTHS } from '../fields/dates';
+import { ENGLISH_MONTHS } from '../fields/month-names';
 import { isAscii, plainText } from './differences';
 
 const LEAST_LETTERS = 5;
@@ -11,7 +11,7 @@ const COINCIDENCE = 0.02;
 const wordsOf = (text: string): string[] =>
   (isAscii(text) ? text.toLowerCase().match(/[a-z\d]+/g) : plainText(text).match(/[\p{L}\p{N}]+/gu)) ?? [];
 const lettersIn = (text: string) => text.replace(/\P{L}/gu, '').length;
-const isMonth = (word: string) => MONTHS.some((month) => month.toLowerCase().startsWith(word));
+const isMonth = (word: string) => ENGLISH_MONTHS.some((month) => month.toLowerCase().startsWith(word));
 const slot = (hash: number) => Math.imul(hash, 0x9e3779b1) >>> (32 - FILTER_BITS);
 
 const POWERS = new Int32Array(MOST_CHARACTERS + 1).fill(1);

@@ -1,4 +1,5 @@
-import { compareKeys } from '../matching/keys';
+import { heldPlaces } from '../fields/number-sql';
+import { compareKeys, unitOf, unitsMayDiffer, valueKind } from '../matching/keys';
 import { Refusal } from '../problem';
 import type { Scope } from '../runs/scope';
 import { type Field, fieldNames, findName, shownFields, type Table } from '../tables/table';
@@ -26,17 +27,33 @@ export function pairColumns(scope: Scope, settings: Expectation, key: number[]) 
   const [first, second] = [scope.side('target'), scope.side('source')];
   return shownFields(first.table).map((field, at) => {
     const operands = [first.operand(field), second.operand(shownFields(second.table)[at] as Field)] as const;
-    const comparison = compareKeys(...operands, { ignore: settings.ignoreCase === false ? [] : ['case'] });
-    const tolerant =
+    // A tolerance says that the columns outside the key are amounts, so `400.5` beside `400.50` is no sign of codes.
+    const amounts =
       Number(settings.tolerance) > 0 &&
-      comparison.as === 'number' &&
       !key.includes(at) &&
-      operands.every(({ profile, inexact }) => profile.reading && !inexact);
-    const places = Math.max(
-      ...operands.map(({ profile: { reading } }) => (reading?.kind === 'number' ? reading.places : 0)),
+      operands.every(({ profile, inexact }) => profile.reading?.kind === 'number' && !inexact);
+    const hasCodes = operands.some(
+      ({ profile }) => profile.codes === 'leading-zeros' || valueKind(profile) !== 'number',
     );
+    const comparison = compareKeys(...operands, {
+      ignore: settings.ignoreCase === false ? [] : ['case'],
+      compare: amounts && !hasCodes ? 'number' : undefined,
+    });
+    const tolerant = amounts && comparison.as === 'number';
+    const readings = operands.flatMap(({ profile: { reading } }) => (reading?.kind === 'number' ? [reading] : []));
+    const places = Math.min(
+      Math.max(...readings.map(heldPlaces)),
+      38 - Math.max(...readings.map((own) => own.wholeDigits)),
+    );
+    const withUnits = unitsMayDiffer(operands[0].profile, operands[1].profile);
     const select = (side: 0 | 1) =>
-      `${side ? comparison.source : comparison.target} AS c${at}${tolerant ? `, CAST(${operands[side].value()} AS DECIMAL(38, ${places})) AS v${at}` : ''}`;
+      [
+        `${side ? comparison.source : comparison.target} AS c${at}`,
+        tolerant ? `CAST(${operands[side].value()} AS DECIMAL(38, ${Math.max(0, places)})) AS v${at}` : [],
+        tolerant && withUnits ? `${unitOf(operands[side])} AS u${at}` : [],
+      ]
+        .flat()
+        .join(', ');
     const same = (a: Row, b: Row) => `${a(`c${at}`)} IS NOT DISTINCT FROM ${b(`c${at}`)}`;
     const near = (a: Row, b: Row) => {
       const [left, right] = [a(`v${at}`), b(`v${at}`)];
@@ -44,7 +61,8 @@ export function pairColumns(scope: Scope, settings: Expectation, key: number[]) 
         settings.toleranceMode === 'percent'
           ? `abs(${left} - ${right}) * 100 <= ${settings.tolerance} * least(abs(${left}), abs(${right}))`
           : `abs(${left} - ${right}) <= ${settings.tolerance}`;
-      return tolerant ? `(${same(a, b)} OR coalesce(${within}, false))` : same(a, b);
+      const sameUnit = withUnits ? ` AND ${a(`u${at}`)} = ${b(`u${at}`)}` : '';
+      return tolerant ? `(${same(a, b)} OR coalesce(${within}${sameUnit}, false))` : same(a, b);
     };
     return { select, same, near, tolerant, notes: comparison.notes };
   });

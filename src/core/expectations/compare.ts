@@ -3,7 +3,7 @@ import type { Scope } from '../runs/scope';
 import type { Side } from '../runs/side';
 import type { Step } from '../runs/step';
 import { allOf, anyOf } from '../sql/quoting';
-import { fieldNames, type Table } from '../tables/table';
+import { fieldNames, markField, type Table } from '../tables/table';
 import { plural } from '../words';
 import { type Columns, keyColumns, pairColumns } from './columns';
 import type { Expectation } from './settings';
@@ -25,6 +25,10 @@ export interface Compared {
   key: number[];
   notes: string[];
 }
+
+/** Whether a side is searched for the other's rows. Its placeholders and retired records then count as absent. */
+const holdsOthers = ({ expect }: Expectation, place: 0 | 1) =>
+  expect !== (place ? 'contains' : 'second contains first');
 
 const [A, B] = [(name: string) => `a.${name}`, (name: string) => `b.${name}`];
 
@@ -77,7 +81,9 @@ export async function compareTables(
     async (scope) => {
       const columns = pairColumns(scope, settings, key);
       const rowsOf = (side: Side, place: 0 | 1) =>
-        `NOT MATERIALIZED (SELECT ${side.row} AS r, ${columns.map(({ select }) => select(place)).join(', ')} FROM ${side.from()})`;
+        `NOT MATERIALIZED (SELECT ${side.row} AS r, ${columns.map(({ select }) => select(place)).join(', ')} FROM ${side.from()}${
+          holdsOthers(settings, place) && markField(side.table) ? ` WHERE ${side.mark()} IS NULL` : ''
+        })`;
       const sides = `WITH a AS ${rowsOf(scope.side('target'), 0)},\nb AS ${rowsOf(scope.side('source'), 1)}`;
       const notes = columns.flatMap((column) => column.notes);
       for (const side of key.length ? checked : [])

@@ -118,6 +118,13 @@ async function compareSets(step: Step, settings: Expectation): Promise<Result> {
     : partsOf(step, subset, otherPlace, early)) {
     const given: [Named, Named] = place ? [part, whole] : [whole, part];
     const [a = 0, b = 0] = given.map(({ table }) => fieldNames(table).length);
+    // An empty set is part of any other, whatever its columns.
+    const isEmpty = async () =>
+      (step.trino ? (await countedSide(step, subset, 0)).rowCount : part.table.rowCount) === 0;
+    if (a !== b && expect !== 'sets match' && (await isEmpty())) {
+      name = part.name;
+      continue;
+    }
     if (a !== b)
       return {
         status: 'warning',

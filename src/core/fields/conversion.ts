@@ -1,12 +1,15 @@
-import { type DateReading, datePattern, MONTHS } from './dates';
-import { numberPattern } from './numbers';
+import type { DateSpelling } from './dates';
+import type { DayPart } from './day-spellings';
+import { ENGLISH_MONTHS } from './month-names';
+import { MAGNITUDE, numberRegExp } from './numbers';
 import type { Profile, ValueReading } from './profile';
+import { dayParts } from './spellings';
 
 type Convert = (cell: string) => string;
 
 /** Whether a reading's cells show which mark is the decimal one, or whether the day or the month comes first. */
 export function showsConvention(reading: ValueReading): boolean {
-  if (reading.kind === 'number') return reading.places > (reading.unit === '%' ? 2 : 0);
+  if (reading.kind === 'number') return !!reading.hasDecimalMark;
   return reading.days.some(({ only }) => only === 'date-dmy' || only === 'date-mdy');
 }
 
@@ -14,52 +17,42 @@ export function showsConvention(reading: ValueReading): boolean {
 export const isSettled = ({ reading, rival, codes, inferred }: Profile): boolean =>
   reading !== undefined && !rival && codes !== 'leading-zeros' && (!!inferred || showsConvention(reading));
 
-const PARTS: Record<string, string> = {
-  '%Y': '(?<y>\\d{4})',
-  '%y': '(?<y>\\d\\d)',
-  '%m': '(?<m>\\d\\d?)',
-  '%d': '(?<d>\\d\\d?)',
-  '%b': '(?<m>[A-Za-z]+)',
-  '%B': '(?<m>[A-Za-z]+)',
-  '.': '\\.',
-  ' ': ' +',
-};
+const ISO_LAYOUT = '%Y-%m-%d';
+const padded = (number: number | string, length = 2) => String(number).padStart(length, '0');
 
-function writeDay(strptime: string, { y = '', m = '', d = '' }: Record<string, string>): string {
-  const year = y.length === 4 ? Number(y) : Number(y) + (Number(y) < 69 ? 2000 : 1900);
-  const month = Number(m) || MONTHS.findIndex((name) => name.toLowerCase().startsWith(m.toLowerCase())) + 1;
-  const fullYear = String(year).padStart(4, '0');
-  const parts: Record<string, string | undefined> = {
-    '%Y': fullYear,
-    '%y': year >= 1969 && year <= 2068 ? fullYear.slice(2) : fullYear,
-    '%m': String(month).padStart(2, '0'),
-    '%d': d.padStart(2, '0'),
-    '%b': MONTHS[month - 1]?.slice(0, 3),
-    '%B': MONTHS[month - 1],
+/** The cell with its day written in `layout`. Any time after it stays as it is. */
+export function rewriteDay(cell: string, from: Pick<DateSpelling, 'days' | 'names'>, layout = ISO_LAYOUT): string {
+  const found = dayParts(cell, from);
+  if (!found || found.day.layout === layout) return cell;
+  const part = (...names: DayPart[]) => found.values[found.day.parts.findIndex((name) => names.includes(name))];
+  const [short, quarter, hour] = [part('yy'), part('quarter'), part('hour')];
+  const year = short ? Number(short) + (Number(short) < 69 ? 2000 : 1900) : Number(part('yyyy', 'recent'));
+  const month = quarter
+    ? Number(quarter) * 3 - 2
+    : Number(part('m', 'mm') ?? from.names?.months.get(part('name')?.toUpperCase() ?? ''));
+  const codes: Record<string, string | undefined> = {
+    '%Y': padded(year, 4),
+    '%y': year >= 1969 && year <= 2068 ? padded(year % 100) : padded(year, 4),
+    '%m': padded(month),
+    '%d': padded(part('d', 'dd') ?? 1),
+    '%b': ENGLISH_MONTHS[month - 1]?.slice(0, 3),
   };
-  return strptime.replace(/%./g, (code) => parts[code] ?? code);
-}
-
-function dateConverter(from: DateReading, to: DateReading): Convert | undefined {
-  const wanted = to.days[0]?.strptime ?? '%Y-%m-%d';
-  const others = from.days
-    .filter(({ strptime }) => strptime !== wanted)
-    .map((day) => ({
-      fits: new RegExp(`^${datePattern([day], 'loose')}$`),
-      parts: new RegExp(day.strptime.replace(/%.|[. ]/g, (code) => PARTS[code] ?? code)),
-    }));
-  if (others.length === 0) return undefined;
-  return (cell) => {
-    const day = others.find(({ fits }) => fits.test(cell));
-    return day ? cell.replace(day.parts, (...found) => writeDay(wanted, found.at(-1))) : cell;
-  };
+  const time = hour ? ` ${padded(hour)}:${part('minute') ?? '00'}:${part('second') ?? '00'}` : '';
+  return cell.replace(found.text, layout.replace(/%./g, (code) => codes[code] ?? code) + time);
 }
 
 /** Rewrites cells read as `from` in the format of `to`. Cells that are no values stay. Nothing if the formats agree. */
 export function converter(from: ValueReading | undefined, to: ValueReading | undefined): Convert | undefined {
-  if (from?.kind === 'date' && to?.kind === 'date') return dateConverter(from, to);
+  if (from?.kind === 'date' && to?.kind === 'date') {
+    const layout = to.days.find((day) => day.layout)?.layout;
+    const agree = from.days.every((day) =>
+      layout ? day.layout === layout : to.days.some(({ pattern }) => pattern === day.pattern),
+    );
+    return agree ? undefined : (cell) => rewriteDay(cell, from, layout);
+  }
   if (from?.kind !== 'number' || to?.kind !== 'number' || from.format === to.format) return undefined;
-  const fits = new RegExp(`^(?:${numberPattern(from)})$`);
+  const [fits, magnitude] = [numberRegExp(from), new RegExp(MAGNITUDE)];
   const [decimal, group] = from.format === 'number-point' ? ['.', ','] : [',', '.'];
-  return (cell) => (fits.test(cell) ? cell.replaceAll(group, '').replace(decimal, group) : cell);
+  return (cell) =>
+    fits.test(cell) ? cell.replace(magnitude, (digits) => digits.replaceAll(group, '').replace(decimal, group)) : cell;
 }

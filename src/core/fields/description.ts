@@ -29,8 +29,8 @@ export async function describeFields(
       name: field.name,
       type: profile.type,
       format: profile.type === 'text' ? 'text' : (profile.reading?.format ?? 'text'),
-      unsettled: !!profile.rival || isMixed(profile) || profile.codes === 'decimal-places',
-      notes: await fieldNotes(files, table, field.name, profile),
+      unsettled: !!profile.rival || !!field.rival || isMixed(profile) || profile.codes === 'decimal-places',
+      notes: await fieldNotes(files, table, field, profile),
     });
   }
   return described;

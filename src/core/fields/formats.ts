@@ -1,21 +1,54 @@
 import { z } from 'zod';
 
+export const NAMED_FORMATS = [
+  'text',
+  'number-point',
+  'number-comma',
+  'date-ymd',
+  'date-dmy',
+  'date-mdy',
+  'date-local',
+] as const;
+type NamedFormat = (typeof NAMED_FORMATS)[number];
+
+/** A way to write dates, in everyday letters such as `DD.MM.YYYY`. */
+export type DatePattern = `${string}YY${string}`;
+
+const datePattern = z
+  .string()
+  .max(60)
+  .regex(
+    /^(?=.*[Yy]{2})(?=.*[MmQq])/,
+    'must be a format, or a date pattern with a year and a month such as DD.MM.YYYY',
+  );
+
 /** How a field's cells are turned into values. Date formats also read times, which makes the field a timestamp. */
-export const format = z.enum(['text', 'number-point', 'number-comma', 'date-ymd', 'date-dmy', 'date-mdy']);
+export const format = z.union([z.enum(NAMED_FORMATS), datePattern as unknown as z.ZodType<DatePattern>]);
 export type Format = z.infer<typeof format>;
+export type DateFormat = Exclude<Format, 'text' | 'number-point' | 'number-comma'>;
+
+export const isNamedFormat = (text: string): text is NamedFormat => NAMED_FORMATS.some((name) => name === text);
 
 export type FieldType = 'text' | 'number' | 'date' | 'timestamp';
 
-export const FORMAT_LABELS: Record<Format, string> = {
+const LABELS: Record<NamedFormat, string> = {
   text: 'Text',
   'number-point': 'Number with a decimal point (1,234.50)',
   'number-comma': 'Number with a decimal comma (1.234,50)',
   'date-ymd': 'Date, year first (2026-12-31)',
   'date-dmy': 'Date, day first (31/12/2026)',
   'date-mdy': 'Date, month first (12/31/2026)',
+  'date-local': 'Date, local time as written (23:30+01:00 is 23:30)',
 };
 
-/** Texts that mean NULL among numbers or dates. */
-export const NULL_MARKERS = ['NA', 'N/A', '#N/A', 'NULL', 'null', '\\N'];
+export const formatLabel = (of: Format): string => (isNamedFormat(of) ? LABELS[of] : `Date, written as ${of}`);
+
+const PADDING = '[ \t\u00a0\u202f]*';
+const ZERO_DATE = '(?:0000[-/.]00[-/.]00|00?[-/.]00?[-/.]00(?:00)?)(?:[T ][0:.]+)?';
+
+/** Cells that are NULL among numbers or dates, whatever markers the user has set. */
+export const NO_VALUE = `${PADDING}(?:${ZERO_DATE})?${PADDING}`;
+/** The same, and the usual markers. */
+export const NULL_MARKER = `${PADDING}(?:${ZERO_DATE}|NA|#?[Nn]/[Aa]|[Nn]\\.[Aa]\\.|NULL|[Nn]ull|\\\\N)?${PADDING}`;
 /** Once one field proves that one of these means NULL, it does in the whole file. */
 export const FILE_WIDE_MARKERS = ['NULL', '\\N'];

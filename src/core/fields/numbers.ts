@@ -1,12 +1,17 @@
-import { literal } from '../sql/quoting';
+// The grammar of numbers. A cell is a number only if each of its spelling's patterns matches all of it.
+// Patterns keep to what JavaScript and DuckDB's RE2 read alike.
+import { CURRENCY_CODES, CURRENCY_SIGNS, LETTER_SIGNS } from './currencies';
 
 export type NumberFormat = 'number-point' | 'number-comma';
 
 /**
- * How freely a field spells its numbers. `plain` is what SQL itself reads; `dressed` adds grouping, accounting signs,
- * currency and percent; `loose` adds exponents, unit words and leading zeros, which only a user may call numbers.
+ * How freely a field spells its numbers. Each style reads all that the one before does.
+ * - `plain`: what SQL itself reads.
+ * - `dressed`: also grouping, accounting signs and zeros, currencies, percent, debit and credit marks, and `1.5E-05`.
+ * - `chosen`: also `0071`, `12E3` and a lone dash, which could as well be codes. Only for a type that was set.
+ * - `measured`: also a unit word, as in `12 kg`. Only for a type that was set, and where most cells have one.
  */
-export type NumberStyle = 'plain' | 'dressed' | 'loose';
+export type NumberStyle = 'plain' | 'dressed' | 'chosen' | 'measured';
 
 export interface NumberSpelling {
   format: NumberFormat;
@@ -17,85 +22,103 @@ export interface NumberReading extends NumberSpelling {
   kind: 'number';
   places: number;
   wholeDigits: number;
-  /** The currency or percent sign, if the cells have one. */
+  /** The currency, unit word or percent sign, where the cells that have one agree. */
   unit?: string;
+  mixedUnits?: boolean;
+  /** Whether any cell has the format's decimal mark. */
+  hasDecimalMark?: boolean;
+  /** Whether any cell has an exponent or a percent sign, which move the decimal point. */
+  scaled?: boolean;
+  /** The debit and credit marks that occur, in capitals. */
+  marks?: string[];
 }
 
-// Patterns keep to what JavaScript and DuckDB's RE2 read alike.
-const GAP = '[ \u00a0\u202f]';
-const MINUS = '[-\u2212]';
-const SIGNS = '[$€£¥₹₩₽₺₪₫฿₴₦¢%]';
+/** Debit, then credit. */
+export const MARK_PAIRS = [
+  ['DR', 'CR'],
+  ['D', 'C'],
+  ['S', 'H'],
+];
 
-function magnitude(format: NumberFormat, zeros: boolean): string {
+export const GAP = '[ \u00a0\u202f]';
+const MINUS = '[-\u2212]';
+export const DASH = '[-\u2013\u2014]';
+export const CODE = `(?:${CURRENCY_CODES.join('|')})`;
+const LETTER_SIGN = `(?:${LETTER_SIGNS.map((sign) => sign.replace(/[$.]/, '\\$&')).join('|')})`;
+const DOLLAR = `(?:${LETTER_SIGNS.flatMap((sign) => (sign.endsWith('$') ? sign.slice(0, -1) : [])).join('|')})\\$`;
+export const SIGN = `(?:${LETTER_SIGN}|[${CURRENCY_SIGNS}%])`;
+
+// These find one part of a cell that is already known to fit.
+export const MAGNITUDE = "[.,]?\\d(?:[\\d.,'’ \u00a0\u202f]*\\d)?";
+export const EXPONENT = '\\d[eE]([-+]?\\d+)';
+export const MARK = `[^A-Za-z]([DC][Rr]|[dc]r|[DCSH])\\.?${GAP}*$`;
+export const NEGATIVE = `(?:^|[^eE])[-\u2212(]|[^A-Za-z](?:C[Rr]|cr|[CH])\\.?${GAP}*$`;
+export const UNIT_WORD = `\\d${GAP}([A-Za-z]{1,3})${GAP}*$`;
+
+export const decimalMark = (format: NumberFormat): string => (format === 'number-point' ? '.' : ',');
+
+/** The digits of a number, their grouping and their decimal mark, whatever stands around them. */
+function digitsPattern({ format, style }: NumberSpelling): string {
   const [decimal, group] = format === 'number-point' ? ['\\.', ','] : [',', '\\.'];
   const groupings = [group, "['’]", GAP].map((mark) => `[1-9]\\d{0,2}(?:${mark}\\d{3})+`);
   if (format === 'number-point') groupings.push('[1-9]\\d?(?:,\\d\\d)+,\\d{3}');
-  return `(?:(?:${[zeros ? '\\d+' : '0|[1-9]\\d*', ...groupings].join('|')})(?:${decimal}\\d+)?|${decimal}\\d+)`;
+  const whole = `(?:${[style === 'dressed' ? '0|[1-9]\\d*' : '\\d+', ...groupings].join('|')})`;
+  return `\\D*|(?:\\D*[^\\d.,])?(?:${whole}(?:${decimal}\\d+)?|${decimal}\\d+)(?:[eE][-+]?\\d+)?\\D*`;
 }
 
-export function numberPattern({ format, style }: NumberSpelling): string {
-  if (style === 'plain') return `-?(?:0|[1-9]\\d*)(?:${format === 'number-point' ? '\\.' : ','}\\d+)?`;
-  const loose = style === 'loose';
-  const digits = magnitude(format, loose) + (loose ? '(?:[eE][-+]?\\d{1,2})?' : '');
-  const before = `(?:(?:${SIGNS}${GAP}*${loose ? `|[A-Z]{3}${GAP}+` : ''}))?`;
-  const after = `(?:${GAP}?${SIGNS}${loose ? `|${GAP}[A-Za-z]{1,3}` : ''})?`;
-  const sign = `(?:${MINUS}|\\+)?`;
+/** What may stand around the digits. Any three capitals count as a currency here. */
+function dressPattern(style: NumberStyle): string {
+  const chosen = style !== 'dressed';
+  const [digits, code] = [MAGNITUDE, '[A-Z]{3}'];
+  const fractional = `(?:${digits})?[.,]\\d+`;
+  const sign = `(?:(?:${MINUS}|\\+)${GAP}*)`;
+  const before = `(?:[${CURRENCY_SIGNS}%]|${DOLLAR}|(?:${code}|${LETTER_SIGN})${GAP})${GAP}*`;
+  const after = `${GAP}?(?:${SIGN}|${code})`;
+  // `CHF10.00` is an amount, but `TOP10` may be a code.
+  const amount = `(?:${before}${digits}|${digits}(?:${after})?|\\$${digits}${GAP}${code}|${code}${fractional})`;
   const forms = [
-    `${sign}${before}${digits}${after}`,
-    `${before}${sign}${GAP}?${digits}${after}`,
-    `${before}${digits}${GAP}?${MINUS}${after}`,
-    `${before}${digits}${after}${MINUS}`,
-    `${before}\\(${digits}\\)${after}`,
-    `\\(${before}${digits}${after}\\)`,
+    `${sign}?${amount}`,
+    // `4000C` may be a code, so a mark of one letter needs a gap or decimals before it.
+    `${amount}(?:${GAP}?${MINUS}|${GAP}*(?:[DC][Rr]|[dc]r)\\.?|${GAP}+[DCSH])`,
+    `${fractional}[DCSH]`,
+    `\\(${GAP}*${amount}${GAP}*\\)`,
+    `${before}(?:${sign}${digits}|\\(${digits}\\))`,
+    `${code}${MINUS}${fractional}`,
+    `(?:${digits}${GAP}?${MINUS}|\\(${digits}\\))${after}`,
+    `${sign}?(?:${digits}[eE][-+]\\d{1,3}|${chosen ? digits : fractional}[eE]\\d{1,3})`,
+    // Excel's accounting format writes zero as a dash, with padding or a currency.
+    `${before}${DASH}|${DASH}${GAP}*${after}|${GAP}${DASH}|${DASH}${GAP}`,
+    ...(chosen ? [DASH] : []),
+    ...(style === 'measured' ? [`${sign}?${digits}${GAP}[A-Za-z]{1,3}`] : []),
   ];
   return `${GAP}*(?:${forms.join('|')})${GAP}*`;
 }
 
+/** Three capitals in a row are a currency's code, unless they end the cell as its unit word. */
+const codesPattern = (style: NumberStyle) =>
+  `[^A-Z]*(?:(?:${CODE}|[A-Z]{1,2})(?:[^A-Z]+|$))*${style === 'measured' ? `|[^A-Z]*\\d${GAP}[A-Z]{3}${GAP}*` : ''}`;
+
+/** As one pattern, the grammar would be so long that compiling it took a second. */
+export const numberPatterns = (spelling: NumberSpelling): string[] =>
+  spelling.style === 'plain'
+    ? [`-?(?:0|[1-9]\\d*)(?:[${decimalMark(spelling.format)}]\\d+)?`]
+    : [digitsPattern(spelling), dressPattern(spelling.style), codesPattern(spelling.style)];
+
+const regExps = new Map<string, RegExp>();
+
+export function numberRegExp(spelling: NumberSpelling): RegExp {
+  const key = `${spelling.format} ${spelling.style}`;
+  if (!regExps.has(key))
+    regExps.set(
+      key,
+      new RegExp(
+        `^${numberPatterns(spelling)
+          .map((pattern) => `(?=(?:${pattern})$)`)
+          .join('')}`,
+      ),
+    );
+  return regExps.get(key) as RegExp;
+}
+
 /** A code such as `0071`, which no format may call a number unasked. */
 export const LEADING_ZERO = `${GAP}*[-+]?0\\d[\\d.,]*-?${GAP}*`;
-
-/** SQL for the unsigned digits of a cell that fits, with `.` as the decimal mark. */
-function digitsSql(cell: string, { format, style }: NumberSpelling): string {
-  const mantissa = style === 'loose' ? `regexp_replace(${cell}, '(\\d)[eE][-+]?\\d+', '\\1')` : cell;
-  const mark = format === 'number-point' ? '.' : ',';
-  const kept = style === 'plain' ? `ltrim(${cell}, '-')` : `regexp_replace(${mantissa}, '[^0-9${mark}]+', '', 'g')`;
-  return mark === '.' ? kept : `replace(${kept}, ',', '.')`;
-}
-
-function exponentSql(cell: string, style: NumberStyle): string {
-  const percent = `if(contains(${cell}, '%'), -2, 0)`;
-  if (style !== 'loose') return percent;
-  return `(${percent} + coalesce(try_cast(regexp_extract(${cell}, '\\d[eE]([-+]?\\d+)', 1) AS INTEGER), 0))`;
-}
-
-/** SQL for the size and dress of a cell that fits. */
-export function numberMeasures(cell: string, spelling: NumberSpelling) {
-  const plain = spelling.style === 'plain';
-  const digits = plain ? cell : digitsSql(cell, spelling);
-  const mark = `strpos(${digits}, '${plain && spelling.format === 'number-comma' ? ',' : '.'}')`;
-  const exponent = plain ? '0' : exponentSql(cell, spelling.style);
-  const sign = plain ? ` - starts_with(${cell}, '-')::INTEGER` : '';
-  return {
-    places: `if(${mark} > 0, strlen(${digits}) - ${mark}, 0) - ${exponent}`,
-    wholeDigits: `if(${mark} > 0, ${mark} - 1, strlen(${digits}))${sign} + greatest(${exponent}, 0)`,
-    unit: plain ? 'NULL::VARCHAR' : `nullif(regexp_extract(${cell}, ${literal(SIGNS)}), '')`,
-  };
-}
-
-/** The narrowest exact type. Text becomes DECIMAL(18) fifty times faster than anything wider. */
-function numberType({ places, wholeDigits }: NumberReading): string {
-  if (wholeDigits + places > 18) return `DECIMAL(38, ${places})`;
-  return places === 0 ? 'BIGINT' : `DECIMAL(18, ${places})`;
-}
-
-/** SQL for the value of a cell that fits. */
-export function numberSql(cell: string, reading: NumberReading): string {
-  const type = numberType(reading);
-  if (reading.style === 'plain') {
-    return `${reading.format === 'number-point' ? cell : `replace(${cell}, ',', '.')`}::${type}`;
-  }
-  const sign = `if(regexp_matches(${cell}, '(?:^|[^eE])[-\u2212(]|CR'), '-', '')`;
-  const scaled = reading.style === 'loose' || reading.unit === '%';
-  const exponent = scaled ? ` || 'e' || ${exponentSql(cell, reading.style)}` : '';
-  return `(${sign} || ${digitsSql(cell, reading)}${exponent})::${type}`;
-}

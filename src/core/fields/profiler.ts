@@ -3,7 +3,9 @@ import type { Loader } from '../tables/loader';
 import { bodyOf, type Field, type Table } from '../tables/table';
 import { showsConvention } from './conversion';
 import { type Detected, detect } from './detection';
+import { isNamedFormat } from './formats';
 import type { Profile, ValueReading } from './profile';
+import { isNumberFormat } from './spellings';
 import { Survey } from './survey';
 
 /** Whether another field of the file settles a doubt of this kind. */
@@ -24,7 +26,7 @@ export class Profiler {
   /** The field's profile. Its file's other fields are looked at only when they could settle something. */
   async profile(table: Table, field: Field, job: Job): Promise<Profile> {
     const [own] = (await this.detect(table, [field], job)) as [Detected];
-    if (!own.rival && own.unproven.length === 0) return own;
+    if ((!own.rival || field.format) && own.unproven.length === 0) return own;
 
     const siblings = table.fields.filter((other) => other !== field && other.body === field.body && !other.declared);
     const others = await this.detect(table, siblings, job);
@@ -52,6 +54,7 @@ export class Profiler {
         field.column,
         field.format,
         field.declared,
+        field.strict,
         field.convention,
         table.nulls,
       ]);
@@ -60,10 +63,10 @@ export class Profiler {
     const { shapes } = await loader.gatherer.gather(table, { shapes: fresh }, job);
     const someCells = (field: Field) => {
       const { cells, hidesDigits } = shapes[fresh.indexOf(field)] as (typeof shapes)[0];
-      // Which cells are the user's NULL markers, or dates such as 20261231, does not show in their shapes.
-      return nullsOf(field).length || (hidesDigits && (field.format ?? field.declared)?.startsWith('date'))
-        ? undefined
-        : cells;
+      const format = field.format ?? field.declared ?? 'text';
+      const isDate = format !== 'text' && !isNumberFormat(format);
+      // Which cells are the user's NULL markers, or dates such as 20261231 or FY26-10, does not show in their shapes.
+      return nullsOf(field).length || !isNamedFormat(format) || (isDate && hidesDigits) ? undefined : cells;
     };
     await loader.load(
       table,
@@ -82,6 +85,7 @@ export class Profiler {
         name: field.name,
         chosen: !!field.format,
         format: field.format ?? field.declared,
+        strict: field.strict,
         storedNumbers: field.storedNumbers,
         convention: field.convention === 'open' ? undefined : field.convention,
         markers: !field.declared && !table.nulls,

@@ -1,79 +1,120 @@
-import { COMPACT_DAY, DAY_SPELLINGS, type DateFormat, type DateSpelling, datePattern, type TimeStyle } from './dates';
-import type { Format } from './formats';
-import { type NumberFormat, type NumberSpelling, numberPattern } from './numbers';
+// Which spelling of a format reads some cells, and what a single cell can be.
+import { type DateSpelling, datePattern, type TimeStyle } from './dates';
+import { CHOSEN_DAYS, type DaySpelling, dayOfPattern, MAY_HAVE_NAME, NUMERIC_DAYS, namedDays } from './day-spellings';
+import { type DateFormat, type Format, isNamedFormat } from './formats';
+import { type CalendarNames, calendarNames, namesFor } from './month-names';
+import { type NumberFormat, type NumberSpelling, type NumberStyle, numberRegExp } from './numbers';
 
 export type ValueFormat = Exclude<Format, 'text'>;
 export type Spelling = NumberSpelling | DateSpelling;
 
-const isNumberFormat = (format: Format): format is NumberFormat => format.startsWith('number');
+export const isNumberFormat = (format: Format): format is NumberFormat =>
+  format === 'number-point' || format === 'number-comma';
 export const isNumberSpelling = (spelling: Spelling): spelling is NumberSpelling => isNumberFormat(spelling.format);
 
-export const spellingPattern = (spelling: Spelling): string =>
-  isNumberSpelling(spelling) ? numberPattern(spelling) : datePattern(spelling.days, spelling.time);
-
 const compiled = new Map<string, RegExp>();
-function whole(pattern: string): RegExp {
-  const regExp = compiled.get(pattern) ?? new RegExp(`^(?:${pattern})$`);
-  compiled.set(pattern, regExp);
+/** Matches all of a text or nothing. */
+export function whole(pattern: string, flags = 'u'): RegExp {
+  const regExp = compiled.get(flags + pattern) ?? new RegExp(`^(?:${pattern})$`, flags);
+  compiled.set(flags + pattern, regExp);
   return regExp;
 }
 
-export function matching(cells: readonly string[], pattern: string): string[] {
-  const regExp = whole(pattern);
-  return cells.filter((cell) => regExp.test(cell));
-}
+const dateRegExp = (spelling: Omit<DateSpelling, 'format'>): RegExp => whole(datePattern(spelling), 'iu');
+const regExpOf = (spelling: Spelling) => (isNumberSpelling(spelling) ? numberRegExp(spelling) : dateRegExp(spelling));
+const matching = (cells: readonly string[], regExp: RegExp) => cells.filter((cell) => regExp.test(cell));
 
 /** The cheapest of `options` that reads as many of the cells as the last, widest one does. */
 function narrowest<T extends Spelling>(cells: readonly string[], options: T[]): { spelling: T; fits: number } {
-  const fitting = matching(cells, spellingPattern(options.at(-1) as T));
-  const spelling = options.find((option) => matching(fitting, spellingPattern(option)).length === fitting.length) as T;
+  const fitting = matching(cells, regExpOf(options.at(-1) as T));
+  const spelling = options.find((option) => matching(fitting, regExpOf(option)).length === fitting.length) as T;
   return { spelling, fits: fitting.length };
 }
 
-function dateSpelling(cells: readonly string[], format: DateFormat, loose: boolean) {
-  const times: TimeStyle[] = loose ? ['none', 'iso', 'any', 'loose'] : ['none', 'iso', 'any'];
-  const known = [...DAY_SPELLINGS, ...(loose ? [COMPACT_DAY] : [])].filter(({ only }) => !only || only === format);
-  let unread = matching(cells, datePattern(known, 'loose'));
+function dateSpelling(cells: readonly string[], format: DateFormat, chosen: boolean) {
+  const worded = isNamedFormat(format) ? matching(cells, MAY_HAVE_NAME) : cells;
+  const names = worded.length ? namesFor(worded) : undefined;
+  const known = isNamedFormat(format)
+    ? [...NUMERIC_DAYS, ...(names ? namedDays(names) : []), ...(chosen ? CHOSEN_DAYS : [])]
+    : [dayOfPattern(format, names ?? calendarNames().all) ?? []].flat();
+  let unread = cells;
   const days = known.filter((day) => {
-    const regExp = whole(datePattern([day], 'loose'));
+    if (day.only && day.only !== format) return false;
+    const regExp = dateRegExp({ days: [day], time: 'any', names });
     const before = unread.length;
     unread = unread.filter((cell) => !regExp.test(cell));
     return unread.length < before;
   });
-  return days.length === 0
-    ? undefined
-    : narrowest(
-        cells,
-        times.map((time): DateSpelling => ({ format, days, time })),
-      );
+  if (days.length === 0) return undefined;
+  // Only simple days have a quicker way to be read without their time.
+  const times: TimeStyle[] = days.every(({ simple }) => simple) ? ['none', 'iso', 'any'] : ['any'];
+  return narrowest(
+    cells,
+    times.map((time): DateSpelling => ({ format, days, time, names })),
+  );
 }
 
 /** How `format` would have to be spelled to read as many of `cells` as it can, if it reads any. */
 export function spellingFor(
   cells: readonly string[],
   format: ValueFormat,
-  loose: boolean,
+  chosen: boolean,
 ): { spelling: Spelling; fits: number } | undefined {
-  const styles = loose ? (['plain', 'dressed', 'loose'] as const) : (['plain', 'dressed'] as const);
+  const styles: NumberStyle[] = chosen ? ['plain', 'dressed', 'chosen'] : ['plain', 'dressed'];
   const found = isNumberFormat(format)
     ? narrowest(
         cells,
         styles.map((style): NumberSpelling => ({ format, style })),
       )
-    : dateSpelling(cells, format, loose);
+    : dateSpelling(cells, format, chosen);
   return found?.fits ? found : undefined;
 }
 
-const NUMBER_FORMATS = ['number-point', 'number-comma'] as const;
-const anyNumber = (style: NumberSpelling['style']) =>
-  NUMBER_FORMATS.map((format) => numberPattern({ format, style })).join('|');
+export const NUMBER_FORMATS = ['number-point', 'number-comma'] as const;
+const isNumber = (cell: string, style: NumberStyle) =>
+  NUMBER_FORMATS.some((format) => numberRegExp({ format, style }).test(cell));
 
-/** Whatever some format could read, if the user chose it. */
-export const VALUE_LIKE = `${anyNumber('loose')}|${datePattern(DAY_SPELLINGS, 'loose')}`;
+/** Every spelling of a date, with these names or with none. */
+export const everyDate = (names?: CalendarNames): Omit<DateSpelling, 'format'> => ({
+  days: [...NUMERIC_DAYS, ...(names ? namedDays(names) : [])],
+  time: 'any',
+  names,
+});
 
-const NUMBER = whole(anyNumber('dressed'));
-const DATE = whole(datePattern(DAY_SPELLINGS, 'any'));
+const datesByNames = new Map<CalendarNames | undefined, Omit<DateSpelling, 'format'> & { regExp: RegExp }>();
 
-/** What one cell looks like on its own. For finding a header; a field's type takes all its rows. */
-export const cellKind = (cell: string): 'number' | 'date' | 'text' =>
-  NUMBER.test(cell) ? 'number' : DATE.test(cell) ? 'date' : 'text';
+/** The spellings of a date that a cell could have. */
+export function anyDate(cell: string) {
+  const names = MAY_HAVE_NAME.test(cell) ? namesFor([cell]) : undefined;
+  const known = datesByNames.get(names) ?? { ...everyDate(names), regExp: dateRegExp(everyDate(names)) };
+  datesByNames.set(names, known);
+  return known;
+}
+
+/** Whether some format could read a cell, if the user chose it. */
+export const isValueLike = (cell: string): boolean => isNumber(cell, 'measured') || anyDate(cell).regExp.test(cell);
+
+/** The parts of a date as the cell writes them, by the first of `days` that fits it. */
+export function dayParts(cell: string, { days, names }: Pick<DateSpelling, 'days' | 'names'>) {
+  for (const day of days) {
+    const found = whole(
+      datePattern({ days: [{ ...day, pattern: `(${day.pattern})` }], time: 'any', names }),
+      'iu',
+    ).exec(cell);
+    if (found) return { day, text: found[1] as string, values: found.slice(2) };
+  }
+  return undefined;
+}
+
+const namesDay = ({ parts }: DaySpelling) => parts.includes('d') || parts.includes('dd');
+
+/**
+ * What one cell looks like on its own. For finding a header; a field's type takes all its rows.
+ * A month alone, such as `Oct-26`, is text here, since it heads a column as often as it fills one.
+ */
+export function cellKind(cell: string): 'number' | 'date' | 'text' {
+  if (isNumber(cell, 'dressed')) return 'number';
+  const dates = anyDate(cell);
+  const day = dates.regExp.test(cell) && dayParts(cell, dates)?.day;
+  return day && namesDay(day) ? 'date' : 'text';
+}

@@ -2,18 +2,24 @@ import { type Engine, select, selectOne } from '../engine';
 import type { Job } from '../job';
 import { literal } from '../sql/quoting';
 import type { Representative } from './cell-shapes';
-import { dateSql } from './dates';
-import { numberMeasures } from './numbers';
+import { type DateSpelling, dateRestSql, dateSql, hasTimeSql } from './dates';
+import { fitsNumberSql, isScaledSql, markSql, numberTextSql, plainSql, unitSql } from './number-sql';
+import { decimalMark, EXPONENT, type NumberSpelling } from './numbers';
 import { type SampleCell, textSql, type ValueReading, valueSql } from './profile';
-import { isNumberSpelling, type Spelling, spellingPattern } from './spellings';
+import { isNumberSpelling, type Spelling, whole } from './spellings';
 
 const SAMPLE_CELLS = 1024;
 
 export interface Measured {
   reading: ValueReading;
-  mixedUnits: boolean;
-  placesVary: boolean;
+  placesVary?: boolean;
+  hasExponent?: boolean;
+  /** Whether a number other than zero has no debit or credit mark. */
+  hasUnmarked?: boolean;
 }
+
+export const matches = (pattern: string): string => `regexp_full_match(c, ${literal(pattern)})`;
+const placesOf = (plain: string) => `strlen(split_part(${plain}, '.', 2))`;
 
 /** The queries that typing asks of one loaded field. Samples only suggest what to count; counts cover every row. */
 export class Survey {
@@ -62,11 +68,17 @@ export class Survey {
     );
   }
 
-  /** Those of `texts` that cells hold, and how many cells. */
-  async occurrences(texts: string[]): Promise<Map<string, number>> {
-    if (texts.length === 0 || this.source.some?.every(([, text]) => !texts.includes(text))) return new Map();
-    const short = `strlen(c) <= ${Math.max(...texts.map((text) => text.length))}`;
-    const sql = `SELECT c, ${this.tally} FROM ${await this.cells()} WHERE CASE WHEN ${short} THEN c IN (${texts.map(literal).join(', ')}) END GROUP BY c ORDER BY c`;
+  /** False only where the shapes show that no cell but a word matches. */
+  mayHold(pattern: RegExp): boolean {
+    return this.source.some?.some(([, text]) => pattern.test(text)) ?? true;
+  }
+
+  /** The texts that match a pattern for NULL markers, and how many cells hold each. */
+  async markers(pattern: string): Promise<Map<string, number>> {
+    if (!this.mayHold(whole(pattern))) return new Map();
+    // No marker starts with a digit from 1 to 9, which spares most numbers the pattern.
+    const isMarker = `CASE WHEN ascii(c) NOT BETWEEN 49 AND 57 THEN ${matches(pattern)} END`;
+    const sql = `SELECT c, ${this.tally} FROM ${await this.cells()} WHERE ${isMarker} GROUP BY c ORDER BY c`;
     return new Map(await select<[string, number]>(this.engine, sql, this.job));
   }
 
@@ -77,56 +89,84 @@ export class Survey {
   }
 
   fits(spelling: Spelling): string {
-    return isNumberSpelling(spelling)
-      ? `regexp_full_match(c, ${literal(spellingPattern(spelling))})`
-      : `${dateSql('c', spelling, 'DATE')} IS NOT NULL`;
+    return isNumberSpelling(spelling) ? fitsNumberSql('c', spelling) : `${dateSql('c', spelling, 'DATE')} IS NOT NULL`;
   }
 
   async measure(spelling: Spelling): Promise<Measured> {
     const fitting = `FROM ${await this.cells()} WHERE ${this.fits(spelling)}`;
-    if (!isNumberSpelling(spelling)) {
-      const sql = `SELECT ${this.tally}, coalesce(bool_or(contains(c, ':')), false) ${fitting}`;
-      const [fits, timestamp] = await selectOne<[number, boolean]>(this.engine, sql, this.job);
-      return { reading: { ...spelling, kind: 'date', timestamp, fits }, mixedUnits: false, placesVary: false };
-    }
-    const each = numberMeasures('c', spelling);
-    const sql = `SELECT ${this.tally}, greatest(max(places), 0), greatest(min(places), 0), coalesce(max(whole), 0), min(unit), max(unit)
-      FROM (SELECT n, ${each.places} AS places, ${each.wholeDigits} AS whole, ${each.unit} AS unit ${fitting})`;
-    type Sizes = [number, number, number, number, string | null, string | null];
-    const [fits, places, fewestPlaces, wholeDigits, unit, otherUnit] = await selectOne<Sizes>(
+    return isNumberSpelling(spelling) ? this.measureNumbers(spelling, fitting) : this.measureDates(spelling, fitting);
+  }
+
+  private async measureDates(spelling: DateSpelling, fitting: string): Promise<Measured> {
+    const { time } = spelling;
+    const conditions = [
+      time === 'any' ? hasTimeSql('c', spelling) : `contains(c, ':')`,
+      time === 'any' ? `${dateRestSql('c')} <> ''` : 'false',
+      time === 'any' ? `regexp_matches(c, ':\\d\\d[^-+]*[-+]\\d\\d(?::?\\d\\d)? *$')` : 'false',
+    ];
+    const sql = `SELECT ${this.tally}, ${conditions.map((condition) => `coalesce(bool_or(${condition}), false)`)} ${fitting}`;
+    const [fits, timestamp, fine, zoned] = await selectOne<[number, boolean, boolean, boolean]>(
       this.engine,
       sql,
       this.job,
     );
-    const mixedUnits = unit !== otherUnit;
-    // Mixed units may include percent, and that one changes the value.
+    return { reading: { ...spelling, kind: 'date', fits, timestamp, fine, zoned } };
+  }
+
+  private async measureNumbers(spelling: NumberSpelling, fitting: string): Promise<Measured> {
+    const dressed = spelling.style !== 'plain';
+    const [plain, scaled] = [false, true].map((scaled) => plainSql('c', { ...spelling, scaled }));
+    const parts = dressed
+      ? `CASE WHEN ${isScaledSql('c')} THEN ${scaled} ELSE ${plain} END AS plain, ${isScaledSql('c')} AS scaled,
+        ${unitSql('c', spelling)} AS unit, ${markSql('c')} AS mark`
+      : `${plain} AS plain, false AS scaled, NULL::VARCHAR AS unit, NULL::VARCHAR AS mark`;
+    const any = (condition: string) => `coalesce(bool_or(${condition}), false)`;
+    const notZero = "regexp_matches(plain, '[1-9]')";
+    const sql = `SELECT ${this.tally}, coalesce(max(${placesOf('plain')}), 0), coalesce(min(${placesOf('plain')}), 0),
+        greatest(max(strlen(ltrim(split_part(plain, '.', 1), '-0'))), 1), min(unit), max(unit), string_agg(DISTINCT mark, ' '),
+        ${any('scaled')}, ${any(`regexp_matches(c, '[${decimalMark(spelling.format)}]\\d')`)},
+        ${any(`scaled AND regexp_matches(c, ${literal(EXPONENT)})`)}, ${any(dressed ? `mark IS NULL AND ${notZero}` : 'true')},
+        ${any(spelling.style === 'measured' ? `unit IS NULL AND ${notZero}` : 'false')}
+      FROM (SELECT c, n, ${parts} ${fitting})`;
+    type Text = string | null;
+    type Row = [number, number, number, number, Text, Text, Text, ...boolean[]];
+    const [fits, places, fewestPlaces, wholeDigits, unit, otherUnit, marks, ...flags] = await selectOne<Row>(
+      this.engine,
+      sql,
+      this.job,
+    );
+    const [anyScaled, hasDecimalMark, hasExponent, hasUnmarked, lacksWord] = flags;
+    const mixedUnits = unit !== otherUnit || lacksWord;
     const reading: ValueReading = {
       ...spelling,
       kind: 'number',
       fits,
       places,
       wholeDigits,
-      unit: mixedUnits ? '%' : (unit ?? undefined),
+      unit: mixedUnits ? undefined : (unit ?? undefined),
+      mixedUnits,
+      scaled: anyScaled,
+      hasDecimalMark,
+      marks: marks?.split(' ').sort(),
     };
-    return { reading, mixedUnits, placesVary: places !== fewestPlaces };
+    return { reading, placesVary: places !== fewestPlaces, hasExponent, hasUnmarked };
   }
 
   /** Cells that two readings turn into different values. */
   disagreements(one: ValueReading, other: ValueReading): Promise<SampleCell[]> {
-    if (one.kind === 'number') return this.sample(`${this.fits(one)} AND regexp_matches(c, '[.,]')`, 3);
+    if (one.kind === 'number') return this.sample(`${this.fits(one)} AND regexp_matches(c, '[.,]\\d')`, 3);
     return this.sample(`${this.value(one)} <> ${this.value(other)}`, 3);
   }
 
   /** Two cells that spell one number with different decimal places, if there are any. */
   async sameNumberTwice(reading: ValueReading & { kind: 'number' }): Promise<SampleCell[]> {
-    const { places } = numberMeasures('c', reading);
+    const places = placesOf(plainSql('c', reading));
     const sql = (
       cells: string,
     ) => `SELECT arg_min(r, places), arg_min(c, places), arg_max(r, places), arg_max(c, places)
-      FROM (SELECT r, c, ${this.value(reading)} AS v, ${places} AS places FROM ${cells} WHERE ${this.fits(reading)})
+      FROM (SELECT r, c, ${numberTextSql('c', reading)} AS v, ${places} AS places FROM ${cells} WHERE ${this.fits(reading)} AND regexp_matches(c, '\\d'))
       GROUP BY v HAVING min(places) < max(places) ORDER BY min(r) LIMIT 1`;
-    const mark = reading.format === 'number-point' ? '\\.' : ',';
-    const [padded] = await this.count([`regexp_matches(c, '${mark}\\d*0(?:\\D|$)')`]);
+    const [padded] = await this.count([`regexp_matches(c, '[${decimalMark(reading.format)}]\\d*0(?:\\D|$)')`]);
     const [found] = padded
       ? await select<[number, string, number, string]>(
           this.engine,

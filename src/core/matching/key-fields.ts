@@ -44,7 +44,11 @@ export function compareKeyFields(target: Side, { keys }: KeyFields): (ComparedPa
     : userFields(target.table).map((field) => ({ field, ignore: [] }));
   return chosen.map(({ field, ignore }) => {
     const operand = target.operand(field);
-    return { ...compareKeys(operand, operand, { ignore }), field, operands: [operand, operand] };
+    // A key of one field is an identifier. Beside other fields, `400.5` and `400.50` may as well be one amount.
+    const asNumbers =
+      chosen.length > 1 && operand.profile.codes === 'decimal-places' && target.takesOther(field, 'codes');
+    const comparison = compareKeys(operand, operand, { ignore, compare: asNumbers ? 'number' : undefined });
+    return { ...comparison, field, operands: [operand, operand] };
   });
 }
 
@@ -70,7 +74,10 @@ export async function usableHashes(
       spellingVaries,
       operands: [{ profile }],
     } = parts[at] as ComparedPair;
-    const sure = as === 'text' ? ascii || ignored.length === 0 : !spellingVaries && !profile.odd;
+    // The hash drops zeros that end a fraction, and these options can change what a fraction is.
+    const keepsMarks = !ignored.includes('punctuation') && !ignored.includes('inner-spaces');
+    const sureAsText = (ascii || ignored.length === 0) && keepsMarks && profile.codes !== 'decimal-places';
+    const sure = as === 'text' ? sureAsText : !spellingVaries && !profile.odd;
     return (sure && profile.nulls.length === 0) || (loosely && as === 'text') ? [column] : [];
   });
 }

@@ -1,9 +1,14 @@
 import { isIsoDay } from '../fields/dates';
+import { unitSql } from '../fields/number-sql';
+import { EXPONENT, MARK, type NumberReading } from '../fields/numbers';
 import type { Profile, ValueReading } from '../fields/profile';
 import { Refusal } from '../problem';
 import type { Typed } from '../runs/scope';
 import { type Dialect, DUCKDB } from '../sql/dialect';
+import { isApproximate, placesOfType, quotientAsDecimal } from '../sql/exact-numbers';
+import { literal } from '../sql/quoting';
 import { quoted } from '../words';
+import { foldedSql } from './folds';
 import type { ComparedAs, Ignorable } from './options';
 
 /** One side of a pair: a field or a formula. */
@@ -15,6 +20,8 @@ export interface Operand {
   text: string;
   /** SQL for its value under `profile.reading`. */
   value(): string;
+  /** Where `value` lacks digits that the engine cannot hold: SQL for the whole value, as `valueText` would write it. */
+  longText?(): string;
   /** Its type, where the engine can compare that exactly only with the same type. */
   inexact?: string;
 }
@@ -32,17 +39,16 @@ export interface Comparison {
   notes: string[];
 }
 
-const SPACES = String.raw`[\t\n\f\r\p{Z}]+`;
-
 function textKey({ text, dialect }: Operand, ignored: readonly Ignorable[] = []): string {
-  let sql = dialect.nfc(text);
-  if (ignored.includes('spaces')) sql = `nullif(${dialect.replace(sql, `\\A${SPACES}|${SPACES}\\z`, false)}, '')`;
-  if (ignored.includes('accents')) sql = dialect.withoutAccents(sql);
-  // Going through capitals also joins letters that have two small forms, such as σ and ς.
-  if (ignored.includes('case')) sql = `lower(upper(${sql}))`;
-  if (ignored.includes('leading-zeros')) sql = dialect.replace(sql, String.raw`\A0+([\p{L}\p{N}])`, true);
-  return sql;
+  const folded = foldedSql(dialect.nfc(text), ignored, dialect);
+  return ignored.includes('spaces') ? `nullif(${folded}, '')` : folded;
 }
+
+/** The operand, with a cell that holds only spaces as empty. */
+export const blankAsEmpty = (operand: Operand): Operand => ({
+  ...operand,
+  text: `if(${operand.dialect.isBlank(operand.text)}, NULL, ${operand.text})`,
+});
 
 export function formulaOperand(formula: string, { sql, type }: Typed): Operand {
   const text = `${sql}::VARCHAR`;
@@ -51,10 +57,9 @@ export function formulaOperand(formula: string, { sql, type }: Typed): Operand {
     const reading: ValueReading = { kind: 'date', format: 'date-ymd', days: [], time: 'iso', timestamp: true, fits: 1 };
     return { ...known, profile: { type: 'timestamp', filled: 1, nulls: [], reading } };
   }
-  if (!/INT|^DECIMAL|^DOUBLE|^FLOAT/.test(type) || /INTERVAL|\[/.test(type))
-    return { ...known, profile: { type: 'text', filled: 1, nulls: [] } };
-  const approximate = type === 'DOUBLE' || type === 'FLOAT';
-  const places = approximate ? 10 : Number(/,(\d+)\)/.exec(type)?.[1] ?? 0);
+  const approximate = isApproximate(type);
+  const places = approximate ? 18 : placesOfType(type);
+  if (places === undefined || type.endsWith('[]')) return { ...known, profile: { type: 'text', filled: 1, nulls: [] } };
   const reading: ValueReading = {
     kind: 'number',
     format: 'number-point',
@@ -65,42 +70,64 @@ export function formulaOperand(formula: string, { sql, type }: Typed): Operand {
   };
   return {
     ...known,
-    value: () => (approximate ? `${sql}::DECIMAL(38, 10)` : sql),
+    value: () => (approximate ? quotientAsDecimal(sql) : sql),
     profile: { type: 'number', filled: 1, nulls: [], reading },
   };
 }
 
-/** What a field's cells can be compared as. Exponents and unit words are values only if the user said so. */
-function valueKind({ type, reading }: Profile): ComparedAs {
-  const loose = reading && (reading.kind === 'number' ? reading.style : reading.time) === 'loose';
-  return !reading || (loose && type === 'text') ? 'text' : reading.kind;
+const numbersOf = ({ reading }: Profile): NumberReading | undefined =>
+  reading?.kind === 'number' ? reading : undefined;
+
+/** What a field's cells can be compared as. `12E3` and `12 kg` are values only if the user said so. */
+export function valueKind(profile: Profile): ComparedAs {
+  const style = numbersOf(profile)?.style;
+  const onlyIfSet = profile.type === 'text' && (style === 'chosen' || style === 'measured');
+  return !profile.reading || onlyIfSet ? 'text' : profile.reading.kind;
 }
 
-const unitOf = ({ reading }: Profile) => (reading?.kind === 'number' ? reading.unit : undefined);
+/** Whether equal numbers of two fields may be in different units. A bare number is in any currency, but not in `kg`. */
+export function unitsMayDiffer(one: Profile, other: Profile): boolean {
+  const [a, b] = [numbersOf(one), numbersOf(other)];
+  if (!a || !b) return false;
+  const bothHaveUnits = [a, b].every(({ unit, mixedUnits }) => unit || mixedUnits);
+  const differ = a.unit !== b.unit || !!a.mixedUnits || !!b.mixedUnits;
+  return differ && (bothHaveUnits || a.style === 'measured' || b.style === 'measured');
+}
 
 function naturalComparison(a: Profile, b: Profile): ComparedAs {
   const bothMixed = a !== b && a.type === 'text' && b.type === 'text';
-  const otherUnits = unitOf(a) && unitOf(b) && unitOf(a) !== unitOf(b);
+  const otherUnits = unitsMayDiffer(a, b) && ![a, b].some((profile) => numbersOf(profile)?.mixedUnits);
   return a.codes || b.codes || bothMixed || otherUnits || valueKind(a) !== valueKind(b) ? 'text' : valueKind(a);
 }
 
 /** One text per value, whatever its type. */
-const valueText = (value: string, as: ComparedAs, dialect: Dialect) =>
+export const valueText = (value: string, as: ComparedAs, dialect: Dialect) =>
   as === 'date'
     ? `CAST(CAST(${value} AS TIMESTAMP) AS VARCHAR)`
     : dialect.replace(
-        dialect.replace(`CAST(${value} AS VARCHAR)`, String.raw`(\.\d*[1-9])0+\z`, true),
+        dialect.replace(`CAST(${value} AS VARCHAR)`, String.raw`(\.\d*[1-9])0+\z`, '$1'),
         String.raw`\.0*\z`,
-        false,
+        '',
       );
 
+/** SQL for a number's unit, or empty text. */
+export function unitOf({ text, profile }: Operand): string {
+  const reading = numbersOf(profile);
+  return reading && reading.style !== 'plain' ? `coalesce(${unitSql(text, reading)}, '')` : "''";
+}
+
 /** Lets values and odd cells share a column. */
-function valueOrText(operand: Operand, as: ComparedAs, ignored?: readonly Ignorable[]): string {
-  const canonical = valueText(operand.value(), as, operand.dialect);
+function valueOrText(operand: Operand, as: ComparedAs, ignored: readonly Ignorable[], withUnit: boolean): string {
+  const { text, dialect, profile } = operand;
+  const value = operand.longText?.() ?? valueText(operand.value(), as, dialect);
+  const whole = withUnit ? `${value} || ${unitOf(operand)}` : value;
+  const canonical = profile.textAsKeys
+    ? `CASE WHEN NOT regexp_matches(${text}, ${literal(`${EXPONENT}|${MARK}`)}) THEN ${whole} END`
+    : whole;
   const odd = `'~' || ${textKey(operand, ignored)}`;
   // What the options make a whole number, as `071` without its zero, is that number.
-  const mended = ignored?.length ? operand.dialect.replace(odd, String.raw`\A~(\d+)\z`, true) : odd;
-  return `'=' || ${operand.profile.odd ? `coalesce(${canonical}, ${mended})` : canonical}`;
+  const mended = ignored.length ? dialect.replace(odd, String.raw`\A~(\d+)\z`, '$1') : odd;
+  return `'=' || ${profile.odd || profile.textAsKeys ? `coalesce(${canonical}, ${mended})` : canonical}`;
 }
 
 const hasOneSpelling = (reading: ValueReading) =>
@@ -122,6 +149,12 @@ function textNotes(target: Operand, source: Operand): string[] {
 }
 
 type Options = { ignore?: Ignorable[]; compare?: ComparedAs };
+
+/** The options under which another pair of fields is compared in the same way. */
+export const optionsOf = (comparison?: Comparison): Required<Options> => ({
+  compare: comparison?.as ?? 'text',
+  ignore: [...(comparison?.ignored ?? [])],
+});
 
 /** The filled side keeps its own idea of which cells are the same key, as text, which the empty side also is. */
 function againstNothing(filled: Operand, empty: Operand, options: Options, emptySide: 'target' | 'source'): Comparison {
@@ -163,8 +196,12 @@ export function compareKeys(target: Operand, source: Operand, options: Options):
   const sizes = [a.reading, b.reading].flatMap((reading) => (reading.kind === 'number' ? [reading] : []));
   const noCommonType =
     Math.max(0, ...sizes.map((r) => r.places)) + Math.max(0, ...sizes.map((r) => r.wholeDigits)) > 38;
-  const mixed = a.odd || b.odd || noCommonType;
-  const key = (operand: Operand) => (mixed ? valueOrText(operand, as, ignored) : operand.value());
+  const withUnit = unitsMayDiffer(a, b);
+  const mixed =
+    noCommonType ||
+    withUnit ||
+    [target, source].some(({ profile, longText }) => profile.odd || profile.textAsKeys || longText);
+  const key = (operand: Operand) => (mixed ? valueOrText(operand, as, ignored, withUnit) : operand.value());
   return {
     target: key(target),
     source: key(source),

@@ -5,6 +5,9 @@ import { allOf, anyOf } from '../sql/quoting';
 import { markField } from '../tables/table';
 import { comparePairs, type MatchingFields, validBetweenSql, written } from './matching-fields';
 
+/** What can be said of a missing row. A plan's `label` is SQL for a position here. */
+export const LABELS = ['missing key', 'empty key', 'no date'];
+
 /** Matching Fields as SQL. */
 export async function planMatch(scope: Scope, settings: MatchingFields) {
   const [target, source] = [scope.side('target'), scope.side('source')];
@@ -36,9 +39,10 @@ export async function planMatch(scope: Scope, settings: MatchingFields) {
     ),
   ];
   const keys = pairs.length ? pairs.map((pair) => pair.target) : keyFields.map((field) => target.operand(field).text);
-  const isEmpty = anyOf(
-    [...pairs.map((pair) => pair.target), ...ranges.map(({ value }) => value)].map((key) => `${key} IS NULL`),
-  );
+  const isNull = (sql: string) => `${sql} IS NULL`;
+  const hasNoDate = anyOf(ranges.map(({ value }) => isNull(value)));
+  const isEmpty = pairs.length ? anyOf(keys.map(isNull)) : hasNoDate;
+  const label = `CASE WHEN ${isEmpty} THEN ${LABELS.indexOf('empty key')} WHEN ${hasNoDate} THEN ${LABELS.indexOf('no date')} ELSE 0 END`;
   const checked = [...targetFilter, ...(settings.skipEmptyKeys ? [`NOT ${isEmpty}`] : [])];
   const sourceRows = sourceFilter.length
     ? `(FROM ${source.from()} WHERE ${allOf(sourceFilter)}) AS source`
@@ -54,7 +58,7 @@ export async function planMatch(scope: Scope, settings: MatchingFields) {
     sourceFilter,
     keyFields,
     keys,
-    isEmpty,
+    label,
     targetFilter,
     checked,
     sourceRows,

@@ -4,8 +4,8 @@ import { Refusal } from '../problem';
 import { amountSetting, exceptionsSetting } from '../review/settings';
 import type { Scope } from '../runs/scope';
 import type { Side } from '../runs/side';
-import { quoted } from '../words';
-import { type Comparison, compareKeys, type Operand } from './keys';
+import { list, quoted } from '../words';
+import { blankAsEmpty, type Comparison, compareKeys, type Operand } from './keys';
 import { comparedAs, ignore } from './options';
 
 export const fieldPair = z.strictObject({
@@ -38,8 +38,34 @@ export const matchingFields = z.strictObject({
 });
 export type MatchingFields = z.infer<typeof matchingFields>;
 
+/** Such as `Customer = Id and Company`. */
+export const pairWords = (pairs: Pair[] = []): string =>
+  list(
+    pairs.map(({ target, source, formula }) => (target === source ? target : `${target} = ${source ?? formula}`)),
+    20,
+  );
+
 export const written = (...texts: (string | undefined)[]): string[] =>
   texts.filter((text): text is string => !!text?.trim());
+
+/** The same check the other way round, so that swapping twice changes nothing. What cannot be turned stays as it is. */
+export function swapped<Settings extends MatchingFields>(settings: Settings): Settings {
+  const { target, source, match, conditions, targetFilter, sourceFilter } = settings;
+  const turned = (formula?: string) =>
+    formula?.replace(/'[^']*'|"[^"]*"|\b(target|source)(?=\s*\.)/gi, (whole, side?: string) =>
+      side ? (side.toLowerCase() === 'target' ? 'source' : 'target') : whole,
+    );
+  return {
+    ...settings,
+    target: source,
+    source: target,
+    match: match?.map((pair) =>
+      pair.source === undefined ? pair : { ...pair, target: pair.source, source: pair.target },
+    ),
+    ...(conditions && { conditions: conditions.map(turned) }),
+    ...((targetFilter || sourceFilter) && { targetFilter: turned(sourceFilter), sourceFilter: turned(targetFilter) }),
+  };
+}
 
 export function matchingReads(settings: MatchingFields): Record<'target' | 'source', Use> {
   const { match = [], conditions = [], validBetween = [] } = settings;
@@ -73,7 +99,8 @@ export async function comparePairs(scope: Scope, target: Side, source: Side, pai
     }
     const left = target.operand(target.field(pair.target));
     const right = pair.source ? source.operand(source.field(pair.source)) : await scope.operand(formula ?? '', source);
-    compared.push({ ...compareKeys(left, right, pair), operands: [left, right] });
+    const operands: ComparedPair['operands'] = [blankAsEmpty(left), blankAsEmpty(right)];
+    compared.push({ ...compareKeys(...operands, pair), operands });
   }
   return compared;
 }
@@ -103,10 +130,13 @@ export function validBetweenSql(
     if (!reading || kinds.size > 1) {
       throw new Refusal(
         'formula',
-        `“Valid between” needs dates, but ${quoted(field.name)} in ${side.dataset} does not hold them. Set the field’s type.`,
+        `“Valid between” needs dates, but ${quoted(field.name)} in ${side.dataset} does not hold them. Set the field’s type, or give its pattern.`,
+        side.profile(field).reading
+          ? {}
+          : { question: { dataset: side.dataset, field: field.name, cells: [], choices: [], takesPattern: true } },
       );
     }
-    return side.value(field);
+    return side.calendarValue(field);
   };
   const [value, first, last] = [bound(target, date), bound(source, from), bound(source, to)];
   const end = `CAST(${last} AS TIMESTAMP(6))`;

@@ -8,15 +8,14 @@ import type { Table } from '../tables/table';
 import { missingOnTrino } from '../trino/finding';
 import { TrinoScope } from '../trino/scope';
 import { count, plural } from '../words';
-import { type MatchPlan, planMatch } from './match-plan';
+import { optionsOf } from './keys';
+import { LABELS, type MatchPlan, planMatch } from './match-plan';
 import { type MatchingFields, rememberComparisons } from './matching-fields';
 
-const EMPTY_KEY = 1;
-
-async function selectMissing(scope: Scope, { target, keys, isEmpty, withoutMatch }: MatchPlan): Promise<RowList> {
+async function selectMissing(scope: Scope, { target, keys, label, withoutMatch }: MatchPlan): Promise<RowList> {
   const lead = `min(${target.row}) OVER (${keys.length ? `PARTITION BY ${keys.join(', ')}` : ''})`;
   const [rows, leads, labels] = await scope.integers(
-    `SELECT ${target.row}, ${lead}, ${isEmpty}::INTEGER\n${withoutMatch()}\nORDER BY 1`,
+    `SELECT ${target.row}, ${lead}, ${label}\n${withoutMatch()}\nORDER BY 1`,
   );
   return target.withEquals({ rows, leads, labels } as RowList);
 }
@@ -66,6 +65,21 @@ async function missingHere(scope: Scope, plan: MatchPlan): Promise<FoundMissing>
   };
 }
 
+/** How many distinct keys of the source no checked row of the target has. */
+export async function countUnusedKeys(step: Step, settings: MatchingFields): Promise<number | undefined> {
+  if (step.trino || !settings.match?.length) return undefined;
+  const scope = step.scope();
+  const { target, pairs, sourceRows, checked } = await planMatch(scope, settings);
+  const keysOf = (side: 'target' | 'source') =>
+    `SELECT ${pairs.map((pair, at) => `${pair[side]} AS k${at}`).join(', ')}`;
+  const [unused] = await scope.one<
+    [number]
+  >(`SELECT count(*) FROM (SELECT DISTINCT * FROM (${keysOf('source')} FROM ${sourceRows}) AS listed
+ANTI JOIN (${keysOf('target')} FROM ${target.from()} WHERE ${allOf(checked)}) AS used ON ${allOf(pairs.map((_, at) => `listed.k${at} = used.k${at}`))}
+WHERE ${allOf(pairs.map((_, at) => `listed.k${at} IS NOT NULL`))})`);
+  return unused;
+}
+
 export interface Missing<Settings> extends Reviewed {
   rowsIn: number;
   rowsChecked: number;
@@ -77,6 +91,7 @@ export interface Missing<Settings> extends Reviewed {
 export async function findMissing<Settings extends MatchingFields>(
   step: Step,
   settings: Settings,
+  totalOf = 'missing',
 ): Promise<Missing<Settings>> {
   step.job.report({ label: 'Comparing keys' });
   const found = await step.settle(
@@ -85,7 +100,7 @@ export async function findMissing<Settings extends MatchingFields>(
       return {
         ...plan,
         ...(await (scope instanceof TrinoScope
-          ? missingOnTrino(step.files, scope, plan, settings.amount)
+          ? missingOnTrino(step.files, scope, plan, settings)
           : missingHere(scope, plan))),
       };
     },
@@ -98,18 +113,24 @@ export async function findMissing<Settings extends MatchingFields>(
     source: settings.source,
     table,
     keyFields: keyFields.map(({ name }) => name),
-    labels: ['missing key', 'empty key'],
+    compared: keyFields.map(({ name }) => optionsOf(pairs.find(({ operands }) => operands[0].name === name))),
+    labels: LABELS,
     matching: step.trino ? undefined : { source: found.source.table, settings },
   };
-  const parts = keyFields.map((field) => {
-    const { as = 'text', ignored = [] } = pairs.find(({ operands }) => operands[0].name === field.name) ?? {};
-    return { field, as, ignored };
-  });
   const checked = async (scope: Scope) => allOf((await planMatch(scope, settings)).checked);
-  const reviewed = await review(step, settings, about, { list: found.list, measured: found.measured, parts, checked });
-  const empty = reviewed.list.labels.reduce((sum, label) => sum + Number(label === EMPTY_KEY), 0);
+  const reviewed = await review(step, settings, about, {
+    list: found.list,
+    measured: found.measured,
+    checked,
+    totalOf,
+  });
+  const labelled = (label: string, words: string) => {
+    const rows = reviewed.list.labels.reduce((sum, own) => sum + Number(LABELS[own] === label), 0);
+    return rows ? `${count(rows)} of them ${rows === 1 ? 'has' : 'have'} ${words}.` : [];
+  };
   const notes = [
-    empty ? `${count(empty)} of them ${empty === 1 ? 'has' : 'have'} an empty key.` : [],
+    labelled('empty key', 'an empty key'),
+    labelled('no date', 'no date'),
     reviewed.notes,
     sourceEmpty ? `${settings.source} has no rows to match against.` : [],
     skipped ? `${plural(skipped, 'row')} with an empty key ${skipped === 1 ? 'was' : 'were'} skipped.` : [],

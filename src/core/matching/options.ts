@@ -1,14 +1,16 @@
 import { z } from 'zod';
 
-export const IGNORABLE = ['case', 'spaces', 'leading-zeros', 'accents'] as const;
+export const IGNORABLE = ['case', 'spaces', 'inner-spaces', 'leading-zeros', 'accents', 'punctuation'] as const;
 export const ignore = z.array(z.enum(IGNORABLE));
 export type Ignorable = (typeof IGNORABLE)[number];
 
 export const IGNORE_WORDS: Record<Ignorable, string> = {
   case: 'letter case',
   spaces: 'outer spaces',
+  'inner-spaces': 'doubled or invisible spaces',
   'leading-zeros': 'leading zeros',
   accents: 'accents',
+  punctuation: 'punctuation',
 };
 
 export const comparedAs = z.enum(['text', 'number', 'date']);

@@ -9,9 +9,10 @@ import { keptRows, withoutRows } from '../tables/rows';
 import type { Table } from '../tables/table';
 import { repeatedOnTrino } from '../trino/finding';
 import { TrinoScope } from '../trino/scope';
-import { plural, quoted } from '../words';
+import { plural } from '../words';
 import { compareKeyFields, type KeyFields, usableHashes } from './key-fields';
 import { combineHashes, rowsSharingHash } from './key-hashes';
+import { optionsOf } from './keys';
 
 export type Order = (scope: Scope, target: Side) => Promise<{ sql: string; order: string }[]>;
 
@@ -37,6 +38,10 @@ export interface FoundRepeated {
   /** The target without the listed rows. */
   without(): Promise<Table>;
 }
+
+/** SQL for whether a part of a key holds more than spaces. */
+const isFilled = ({ target, operands: [{ text, dialect }] }: RepeatPlan['keys'][number]) =>
+  `(${target} IS NOT NULL AND NOT ${dialect.isBlank(text)})`;
 
 /** Every row that shares its key or has none, and few others. */
 async function rowsThatMayRepeat(step: Step, settings: KeyFields): Promise<Int32Array> {
@@ -65,7 +70,7 @@ SELECT * FROM (
   SEMI JOIN repeated ON ${allOf(keys.map((key, at) => `${key.target} IS NOT DISTINCT FROM repeated."#k${at}"`))}
 ) WHERE "#this" <> "#lead" ORDER BY 1`);
   const mayBeEmpty =
-    compared !== 'true' && keys.every(({ field, ignored }) => ignored.includes('spaces') || target.mayBeNull(field));
+    compared !== 'true' && keys.every(({ field }) => target.profile(field).type === 'text' || target.mayBeNull(field));
   const [empty] = mayBeEmpty
     ? await scope.one<[number]>(`SELECT count(*) FROM ${target.from()} WHERE NOT ${compared}`)
     : [0];
@@ -84,30 +89,26 @@ export async function findRepeated(whole: Step, settings: KeyFields, order: Orde
     async (scope) => {
       const target = scope.side('target');
       const keys = compareKeyFields(target, settings);
-      const compared = settings.groupEmptyKeys ? 'true' : anyOf(keys.map((key) => `${key.target} IS NOT NULL`));
+      const compared = settings.groupEmptyKeys ? 'true' : anyOf(keys.map(isFilled));
       const plan = { keys, terms: await order(scope, target), compared };
       const found = await (scope instanceof TrinoScope
-        ? repeatedOnTrino(step.files, scope, plan, settings.amount)
+        ? repeatedOnTrino(step.files, scope, plan, settings)
         : repeatedHere(step.files, scope, plan));
-      const asText = target.formulaFields.filter((field) => !target.hasValues(field) && !target.isEmpty(field.name));
       const notes = [
         found.empty
           ? `${plural(found.empty, 'row has', 'rows have')} an empty key; such rows are kept and not compared.`
           : [],
         ...keys.map((key) => key.notes),
-        ...(found.list.rows.length && plan.terms.length ? asText : []).map(
-          ({ name }) =>
-            `${quoted(name)} holds text, so the criterion took it letter by letter, not as a number or date.`,
-        ),
       ];
       const { target: dataset, groupEmptyKeys } = settings;
       const about = {
         dataset,
         table: found.table,
         keyFields: keys.map(({ field }) => field.name),
+        compared: keys.map(optionsOf),
         keys: step.trino ? undefined : { target: dataset, keys: settings.keys, groupEmptyKeys },
       };
-      return { ...found, about, parts: keys, notes: notes.flat() };
+      return { ...found, about, notes: notes.flat() };
     },
     ({ list }) => list.rows,
   );

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { converter, showsConvention } from '../fields/conversion';
-import { DAY_SPELLINGS } from '../fields/dates';
+import { ISO_DAY } from '../fields/day-spellings';
 import type { ValueReading } from '../fields/profile';
 import { formulaOperand } from '../matching/keys';
 import { Refusal } from '../problem';
@@ -17,8 +17,7 @@ async function plan(scope: Scope, name: string, formula: string) {
   const side = scope.side('target');
   const typed = await scope.formula(formula, side);
   const { reading } = formulaOperand(formula, typed).profile;
-  const own: ValueReading | undefined =
-    reading?.kind === 'date' ? { ...reading, days: DAY_SPELLINGS.slice(0, 1) } : reading;
+  const own: ValueReading | undefined = reading?.kind === 'date' ? { ...reading, days: [ISO_DAY] } : reading;
   const models = [findField(side.table, name) ?? [], side.formulaFields].flat().map((field) => side.profile(field));
   const model = models.find(
     (other) => !other.rival && other.reading && other.reading.kind === own?.kind && showsConvention(other.reading),
@@ -38,7 +37,9 @@ export const calculateField = defineOperation({
   title: 'Calculate Field',
   summary: 'Add or replace a field by a formula.',
   settings: z.strictObject({ target: datasetName, field: z.string(), formula: z.string() }),
-  reads: ({ target, field, formula }) => ({ target: { dataset: target, formulas: [formula], ifPresent: [field] } }),
+  reads: ({ target, field, formula }) => ({
+    target: { dataset: target, formulas: [formula], ifPresent: () => [field] },
+  }),
   adds: ({ target, field }) => [{ dataset: target, fields: [field.trim()] }],
   async run({ target, field, formula }, step) {
     const name = field.trim();

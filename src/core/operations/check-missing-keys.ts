@@ -1,15 +1,27 @@
-import { type MatchingFields, matchingFields, matchingReads } from '../matching/matching-fields';
-import { findMissing, type Missing } from '../matching/missing-rows';
+import { type MatchingFields, matchingFields, matchingReads, pairWords } from '../matching/matching-fields';
+import { countUnusedKeys, findMissing, type Missing } from '../matching/missing-rows';
 import { withReview } from '../review/settings';
 import { count, plural } from '../words';
 import { defineOperation } from './operation';
 
-function verdict({ target, source }: MatchingFields, { found, rowsChecked, counts, worth }: Missing<unknown>): string {
+function verdict({ target, source, match }: MatchingFields, missing: Missing<unknown>): string {
+  const { found, rowsChecked, counts, worth, detail } = missing;
   const checked = plural(rowsChecked, 'row');
   if (rowsChecked === 0) return `No rows of ${target} were checked.`;
-  if (found.count === 0)
-    return `Nothing is missing${counts.acceptedRows ? ' but what was accepted' : ''}: ${checked} of ${target} checked against ${source}${worth}.`;
-  return `${count(found.count)} of ${checked} in ${target} ${found.count === 1 ? 'is' : 'are'} missing from ${source} (${plural(found.keyCount, 'distinct key')})${worth}.`;
+  if (found.count === 0) {
+    const pairs = match?.length ? ` Matched on ${pairWords(match)}.` : '';
+    return `Nothing is missing${counts.acceptedRows ? ' but what was accepted' : ''}: ${checked} of ${target} checked against ${source}${worth}.${detail}${pairs}`;
+  }
+  return `${count(found.count)} of ${checked} in ${target} ${found.count === 1 ? 'is' : 'are'} missing from ${source} (${plural(found.keyCount, 'distinct key')})${worth}.${detail}`;
+}
+
+/** A check that was set up backwards finds nothing, and this is how it shows. */
+function otherWay({ target, source }: MatchingFields, unused: number | undefined): string[] {
+  if (unused === undefined) return [];
+  if (unused === 0) return [`Every key of ${source} is used by ${target}.`];
+  return [
+    `${plural(unused, 'key')} of ${source} ${unused === 1 ? 'is' : 'are'} used by no row of ${target}. If those matter, check the other way.`,
+  ];
 }
 
 export const checkMissingKeys = defineOperation({
@@ -22,18 +34,21 @@ export const checkMissingKeys = defineOperation({
   reads: (settings) => withReview(settings, matchingReads(settings)),
   async run(settings, step) {
     const missing = await findMissing(step, settings);
-    const { found, anomalies, rowsChecked, counts, amounts, notes, remembered } = missing;
+    const { found, anomalies, rowsChecked, counts, figures, notes, remembered } = missing;
+    const isClean = rowsChecked > 0 && found.count === 0;
+    const unusedSourceKeys = isClean ? await countUnusedKeys(step, settings) : undefined;
     return {
-      status: rowsChecked > 0 && found.count === 0 ? 'success' : 'warning',
-      messages: [verdict(settings, missing), ...notes],
+      status: isClean ? 'success' : 'warning',
+      messages: [verdict(settings, missing), ...otherWay(settings, unusedSourceKeys), ...notes],
       counts: {
         rowsIn: missing.rowsIn,
         rowsChecked,
         missingRows: found.count,
         missingKeys: found.keyCount,
+        ...(unusedSourceKeys !== undefined && { unusedSourceKeys }),
         ...counts,
       },
-      amounts,
+      ...figures,
       anomalies,
       remembered,
     };

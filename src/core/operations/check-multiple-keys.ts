@@ -24,12 +24,12 @@ export const checkMultipleKeys = defineOperation({
   reads: (settings) => withReview(settings, { target: keyReads(settings) }),
   async run(settings, step) {
     const { target } = settings;
-    const { table, list, rowsIn, about, parts, measured, notes } = await findRepeated(step, settings, async () => []);
-    const { found, anomalies, counts, amounts, worth, ...reviewed } = await review(
+    const { table, list, rowsIn, about, measured, notes } = await findRepeated(step, settings, async () => []);
+    const { found, anomalies, counts, figures, worth, detail, ...reviewed } = await review(
       step,
       settings,
       { ...about, kind: 'repeated', labels: ['repeated key'] },
-      { list: withLeads(list, table.bodies[0].rowCount), parts, measured },
+      { list: withLeads(list, table.bodies[0].rowCount), measured },
     );
     const clean = rowsIn
       ? `No key repeats in ${target}${counts.acceptedRows ? ' but what was accepted' : ''}: ${plural(rowsIn, 'row')} checked${worth}.`
@@ -37,9 +37,9 @@ export const checkMultipleKeys = defineOperation({
     const repeats = `${count(found.count)} of ${plural(rowsIn, 'row')} in ${target} share a key (${plural(found.keyCount, 'repeated key')})${worth}.`;
     return {
       status: found.count === 0 && rowsIn > 0 ? 'success' : 'warning',
-      messages: [found.count ? repeats : clean, ...reviewed.notes, ...notes],
+      messages: [(found.count ? repeats : clean) + detail, ...reviewed.notes, ...notes],
       counts: { rowsIn, repeatedRows: found.count, repeatedKeys: found.keyCount, ...counts },
-      amounts,
+      ...figures,
       anomalies,
     };
   },

@@ -102,7 +102,7 @@ export const combineDatasets = defineOperation({
     step.datasets.replace(target.trim(), result, { spoils: 'rows' });
     const notes = sources.flatMap(({ source }, at) => {
       const absent = columns.filter(({ movers }) => !movers[at]).map(({ field }) => quoted(field.name));
-      const rewritten = columns.filter(({ movers }) => movers[at]?.change).map(({ field }) => quoted(field.name));
+      const rewritten = columns.filter(({ movers }) => movers[at]?.rewrites).map(({ field }) => quoted(field.name));
       return [
         absent.length ? `${source} has no ${list(absent)}, so its rows are empty there.` : [],
         rewritten.length

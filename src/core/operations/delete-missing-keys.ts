@@ -14,10 +14,8 @@ export const deleteMissingKeys = defineOperation({
   reads: (settings) => withReview(settings, matchingReads(settings)),
   async run(settings, step) {
     const { target, source } = settings;
-    const { list, found, anomalies, counts, amounts, worth, sourceEmpty, notes, remembered } = await findMissing(
-      step,
-      settings,
-    );
+    const { list, found, anomalies, counts, figures, worth, detail, sourceEmpty, notes, remembered } =
+      await findMissing(step, settings, 'deleted');
     if (sourceEmpty)
       throw new Refusal('data', `${source} has no rows to match against, so every row of ${target} would be deleted.`);
     const { table, count: deletedRows, keyCount } = found;
@@ -26,11 +24,11 @@ export const deleteMissingKeys = defineOperation({
     return {
       status: 'success',
       messages: [
-        `Deleted ${count(deletedRows)} of ${plural(table.rowCount, 'row')} from ${target}, as missing from ${source}${worth}.`,
+        `Deleted ${count(deletedRows)} of ${plural(table.rowCount, 'row')} from ${target}, as missing from ${source}${worth}.${detail}`,
         ...notes,
       ],
       counts: { rowsIn: table.rowCount, rowsOut: result.rowCount, deletedRows, missingKeys: keyCount, ...counts },
-      amounts: amounts && { checked: amounts.checked, deleted: amounts.missing, accepted: amounts.accepted },
+      ...figures,
       anomalies: anomalies.with(0, { ...found, labels: found.labels.map((label) => `deleted: ${label}`) }),
       remembered,
     };

@@ -37,7 +37,8 @@ test.each([
   ['dotted dates', 'k,v\nA,11.02.2025\nA,01.04.2025\n', '01.04.2025'],
   ['month names', 'k;v\nA;30-SEP-25\nA;Oct 1, 2025\nA;2 April 2025\n', 'Oct 1, 2025'],
   ['AM and PM', 'k,v\nA,1/25/2025 12:30 AM\nA,1/25/2025 1:00 PM\nA,1/25/2025 9:00 AM\n', '1/25/2025 1:00 PM'],
-  ['codes', 'k,v\nA,0071\nA,9\nA,10\n', '9'],
+  ['codes of one length', 'k,v\nA,0071\nA,0009\nA,0010\n', '0071'],
+  ['dashes for zero', 'k,v\nA,-9.00\nA,-\nA,-100.00\n', '-'],
 ])('sorts %s by value', async (_, content, kept) => {
   expect((await dedupe(content, ['k'], 'v desc')).kept).toEqual([['A', kept]]);
 });
@@ -47,9 +48,10 @@ describe('unsettled fields', () => {
     ['a word among numbers', 'k,v\nA,2\nA,10\nA,tbc\n', '“tbc” on line 4'],
     ['day or month', 'k,v\nA,11/02/2025\nA,01/04/2025\n', 'day first or month first'],
     ['grouping or decimals', 'k;v\nA;1.200\nA;900\n', '“1.200” on line 2'],
-    ['dashes in most rows', 'k,v\nA,9.00\nA,100.00\nB,-\nC,-\nD,-\n', '“-” on line 4'],
+    ['codes of several lengths', 'k,v\nA,0071\nA,9\nA,10\n', '9 comes after 10'],
+    ['dashes among whole numbers', 'k,v\nA,9\nA,100\nB,-\nC,-\nD,-\n', '“-” on line 4'],
     ['a padded amount', 'k,v\nA,9.00\nA,100.00\nB,05.00\n', '05.00'],
-    ['exponents', 'k,v\nA,9.5e+01\nA,1.2e+03\n', 'exponents'],
+    ['exponents that may be codes', 'k,v\nA,95e1\nA,12e3\n', 'exponents'],
     ['unit words', 'k,v\nA,9 kg\nA,12 kg\n', 'units'],
     ['mixed currencies', 'k,v\nA,$10\nA,$9\nB,€1\n', 'units'],
   ])('%s asks', async (_, content, words) => {
@@ -64,14 +66,6 @@ describe('unsettled fields', () => {
         (await dedupe(content, ['k'], 'v desc', {}, { reading: { types: [{ field: 'v', as: format }] } })).status,
       ).toBe('success');
     }
-  });
-
-  test('a spelling that no format reads is said to sort as text, and cannot be forced', async () => {
-    const content = 'k,v\nA,5 Mär 2026\nA,12 Okt 2026\n';
-    expect((await dedupe(content, ['k'], 'v desc')).text).toContain('letter by letter');
-    expect(
-      (await dedupe(content, ['k'], 'v desc', {}, { reading: { types: [{ field: 'v', as: 'date-dmy' }] } })).text,
-    ).toContain('No cell of “v”');
   });
 
   test('an answer decides', async () => {

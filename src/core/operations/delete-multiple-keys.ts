@@ -56,13 +56,14 @@ export const deleteMultipleKeys = defineOperation({
     const order: Order = async (scope, side) =>
       settings.sort?.trim()
         ? scope.sortTerms(settings.sort, side)
-        : step.datasets.definedOrder(target).map((field) => ({ sql: side.value(field), order: 'ASC NULLS LAST' }));
+        : scope.fieldOrder(step.datasets.definedOrder(target), side, !!settings.keys?.length);
     const { table, rowsIn, about, notes, without, ...repeated } = await findRepeated(step, settings, order);
     const ties = await countDifferingTies(step, table, repeated.list);
     const {
       found: deleted,
-      amounts,
+      figures,
       worth,
+      detail,
       ...reviewed
     } = await review(step, settings, { ...about, kind: 'deleted', labels: ['deleted', 'deleted'] }, repeated);
     const [result, rowsOut] = [await without(), rowsIn - deleted.count];
@@ -74,14 +75,14 @@ export const deleteMultipleKeys = defineOperation({
     return {
       status: 'success',
       messages: [
-        verdict,
+        verdict + detail,
         ...(step.trino ? ['The tables that were read on Trino are unchanged.'] : []),
         ...(ties ? [tieNote] : []),
         ...reviewed.notes,
         ...notes,
       ],
       counts: { rowsIn, rowsOut, deletedRows: deleted.count, repeatedKeys: deleted.keyCount, tiedKeys: ties },
-      amounts,
+      ...figures,
       anomalies: [deleted],
       write: into?.trim()
         ? { run: tableWriter(step.services, result, into), done: `The rows that stay were written to ${into}.` }

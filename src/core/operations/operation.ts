@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Differences } from '../expectations/differences';
 import type { Job } from '../job';
+import type { Total } from '../review/worth';
 import type { Anomalies } from '../runs/anomalies';
 import type { Step } from '../runs/step';
 
@@ -14,8 +15,8 @@ export interface Use {
   formulas?: string[];
   /** Each is a field’s name, or else a formula. */
   fieldsOrFormulas?: string[];
-  /** Fields that are read if the dataset has them. */
-  ifPresent?: string[];
+  /** Fields that are read if the dataset has them, given the names of those that it has. */
+  ifPresent?(names: string[]): string[];
   allFields?: boolean;
   /**
    * Which rows to load, if not all. `distinct`: one for each tuple of the fields, where equal rows have equal outcomes.
@@ -32,7 +33,9 @@ export interface Outcome<Settings> {
   messages: string[];
   /** They appear in `--json` under these names. */
   counts: { rowsIn: number; rowsOut?: number } & Record<string, number | undefined>;
-  /** Exact totals, by what they are of. */
+  /** Exact totals, by what they are of and their currency. */
+  totals?: Total[];
+  /** Their nets alone, unless they are in currencies that cannot be added. */
   amounts?: Record<string, string | undefined>;
   anomalies?: Anomalies[];
   differences?: Differences;

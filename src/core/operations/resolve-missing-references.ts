@@ -137,6 +137,7 @@ export const resolveMissingReferences = defineOperation({
         source,
         table: result,
         keyFields: keyFields[at] as string[],
+        compared: match.map(({ compare = 'text', ignore = [] }) => ({ compare, ignore })),
         labels: WAITING_LABELS,
         matching: { source: datasets.table(source), settings: { target, source, match } },
       };

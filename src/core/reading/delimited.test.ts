@@ -228,9 +228,8 @@ describe('several files', () => {
     await expect(read(files('id,v\nA,1\n', 'id,w\nB,2\n'))).rejects.toThrow('1.csv lacks “v” and adds “w”');
   });
 
-  test('one file does not settle a file of another kind', async () => {
+  test('a type that is set holds for the file that leaves it open', async () => {
     const both = files('id,v\nA,1.50\n', 'id;v\nB;1.200\n');
-    await expect(read(both)).rejects.toThrow('can be read in two ways');
     expect((await read(both, { types: [{ field: 'v', as: 'number-comma' }] })).rows.map((row) => row[1])).toEqual([
       '1,50',
       '1.200',

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { cli, fresh, scratchFolder } from '../../../test/support';
 
 const named = (...contents) => contents.map((content, at) => ({ name: `${at}.csv`, content }));
@@ -58,9 +58,48 @@ test('cells that may be codes are not rewritten unasked', async () => {
   expect(rows.map(([key]) => key)).toEqual(['1.100', '1.100']);
 });
 
-test('files that disagree on the order of day and month settle nothing for a third', async () => {
-  const files = named('k,d\n1,01/13/2026\n', 'k;d\n2;14.01.2026\n', 'k,d\n3,02/01/2026\n');
-  await expect(fresh().read(files)).rejects.toThrow('In 2.csv, “d” can be read in two ways');
+describe('a joined file that fits two formats', () => {
+  const american = 'k,d\nA,01/13/2026\nB,03/20/2026\n';
+  const files = named(american, 'k,d\nB,04/03/2026\nC,02/01/2026\n');
+  const typed = (as) => ({ datasets: { T: { read: { types: [{ field: 'd', as }] } } } });
+
+  test('is asked about where the result depends on it, and the other files keep their order', async () => {
+    const { dedupe, run } = fresh();
+    const { problem } = await dedupe(files, ['k'], 'd desc');
+    expect(problem.message).toContain('“d” can be read day first or month first in 1.csv');
+    expect(problem.question.choices.map(({ format }) => format)).toEqual(['date-mdy', 'date-dmy']);
+
+    const operation = { operation: 'delete-multiple-keys', target: 'T', keys: ['k'], sort: 'd desc' };
+    await run({ T: files }, { ...operation, sort: 'File' }, { name: 'Load' });
+    for (const [as, file] of [
+      ['date-mdy', '1.csv'],
+      ['date-dmy', '0.csv'],
+    ]) {
+      // The answer holds for the dataset as it stands, and for files that are loaded with it.
+      for (const datasets of [{}, { T: files }]) {
+        const { kept } = await run(datasets, operation, { name: 'Load', ...typed(as) });
+        expect(kept.find(([key]) => key === 'B')[2]).toBe(file);
+      }
+      await run({ T: files }, { ...operation, sort: 'File' });
+    }
+  });
+
+  test('is not asked about where it does not', async () => {
+    const { dedupe } = fresh();
+    const { kept } = await dedupe(named(american, 'k,d\nA,04/03/2026\n'), ['k'], 'd desc');
+    expect(kept).toEqual([
+      ['B', '03/20/2026', '0.csv'],
+      ['A', '04/03/2026', '1.csv'],
+    ]);
+  });
+
+  test('is asked about before its cells go into another dataset, and for numbers too', async () => {
+    const { run, missing } = fresh();
+    const combine = { operation: 'combine-datasets', target: 'All', sources: [{ source: 'T' }] };
+    expect((await run({ T: files }, combine)).problem.code).toBe('unsettled');
+    const amounts = named('k;v\nA;1.50\n', 'k;v\nB;1.200\n');
+    expect((await missing(amounts, NOTHING, ['k'], { amount: 'v' })).problem.code).toBe('unsettled');
+  });
 });
 
 test('File stays when only one file comes', async () => {

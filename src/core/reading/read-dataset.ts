@@ -1,5 +1,5 @@
 import { converter, isSettled, showsConvention } from '../fields/conversion';
-import { FORMAT_LABELS } from '../fields/formats';
+import { formatLabel } from '../fields/formats';
 import type { Profile, ValueReading } from '../fields/profile';
 import type { Profiler } from '../fields/profiler';
 import type { Job } from '../job';
@@ -40,35 +40,27 @@ function mayBeCodes(settled: Profile[]): boolean {
   );
 }
 
+type CellOf = Layer['cells'][number];
+
 /**
- * Each member's reading of one field, and the reading for the whole. Where one file has decimal commas and another
- * decimal points, or they order dates differently, no single reading of the stacked cells would be right.
+ * How each member gives its cells of one field, when the members that fit two formats are taken to have that of
+ * `wanted`. Where one file has decimal commas and another decimal points, or they order dates differently, no single
+ * reading of the stacked cells would be right, so cells are rewritten.
  */
-function reconcile(
-  name: string,
-  members: Member[],
-  profiles: Profile[],
-  chosen: boolean,
-): { common?: ValueReading; own: (ValueReading | undefined)[] } {
-  const settled = profiles.filter(isSettled);
-  const common = settled[0]?.reading;
-  if (!chosen && mayBeCodes(settled)) {
-    const message = `The files spell ${quoted(name)} alike, but not all have the same decimal mark. Set the field's type: text if it holds codes, or a number to read each file in its own way.`;
-    throw new Refusal('file', message, { place: { field: name } });
-  }
-  const own = profiles.map((profile, at) => {
-    if (!profile.rival || !common) return profile.codes === 'leading-zeros' ? undefined : profile.reading;
-    const { kind, separator, name: file } = (members[at] as Member).account;
-    const hasTwin = members.some(
-      ({ account }, other) =>
-        account.kind === kind && account.separator === separator && settled.includes(profiles[other] as Profile),
-    );
-    if (hasTwin && settled.every(({ reading }) => reading?.format === common.format))
-      return common.format === profile.rival.format ? profile.rival : profile.reading;
-    const message = `In ${file}, ${quoted(name)} can be read in two ways, as in ${quoted(profile.examples?.[0]?.text ?? '')}, and the other files do not settle it. Set the field's type: it then holds for the files that leave it open.`;
-    throw new Refusal('file', message, { place: { file, field: name } });
+function cellsAs(wanted: ValueReading | undefined, members: Member[], parts: Field[], profiles: Profile[]) {
+  return members.map(({ table }, at) => {
+    const { reading, rival, codes } = profiles[at] as Profile;
+    const from = codes === 'leading-zeros' ? undefined : rival && rival.format === wanted?.format ? rival : reading;
+    const clashes =
+      from && wanted && from.format !== wanted.format && (from.kind === 'number' || showsConvention(from));
+    const convert = clashes ? converter(from, wanted) : undefined;
+    const column = table.fields.indexOf(parts[at] as Field);
+    const cell: CellOf = (cells) => (convert && cells[column] ? convert(cells[column]) : (cells[column] ?? null));
+    return {
+      cell,
+      rewritten: convert && from && (showsConvention(from) || from.kind !== 'number' || from.style !== 'plain'),
+    };
   });
-  return { common, own };
 }
 
 async function stackMembers(
@@ -82,6 +74,7 @@ async function stackMembers(
   for (const other of others) checkSameFields(first, other);
   const layers: Layer[] = members.map(({ table }) => ({ table, cells: [] }));
   const fields: NewField[] = [];
+  const rivalColumns: CellOf[][] = [];
   for (const { table } of members) await profiler.prepare(table, table.fields, job);
   for (const { name } of first.table.fields) {
     const parts = members.map(({ table }) => findField(table, name) as Field);
@@ -92,32 +85,44 @@ async function stackMembers(
       const open = chosen && (detected.rival || chosen === 'text');
       profiles.push(open ? await profiler.profile(table, { ...(parts[at] as Field), format: chosen }, job) : detected);
     }
-    const { common, own } = reconcile(name, members, profiles, !!chosen);
-    const wanted = profiles.find(({ reading }) => chosen && reading?.format === chosen)?.reading ?? common;
-    for (const [at, { table, account }] of members.entries()) {
-      const from = own[at];
-      const clashes =
-        from && wanted && from.format !== wanted.format && (from.kind === 'number' || showsConvention(from));
-      const convert = clashes ? converter(from, wanted) : undefined;
-      if (convert && from && wanted && (showsConvention(from) || from.kind !== 'number' || from.style !== 'plain')) {
-        account.notes.push(`${quoted(name)} was rewritten to match the other files: ${FORMAT_LABELS[wanted.format]}.`);
-      }
-      const column = table.fields.indexOf(parts[at] as Field);
-      layers[at]?.cells.push((cells) => (convert && cells[column] ? convert(cells[column]) : (cells[column] ?? null)));
+    const settled = profiles.filter(isSettled);
+    if (!chosen && mayBeCodes(settled)) {
+      const message = `The files spell ${quoted(name)} alike, but not all have the same decimal mark. Set the field's type: text if it holds codes, or a number to read each file in its own way.`;
+      throw new Refusal('file', message, { place: { field: name } });
     }
+    const wanted = profiles.find(({ reading }) => chosen && reading?.format === chosen)?.reading ?? settled[0]?.reading;
+    for (const [at, { cell, rewritten }] of cellsAs(wanted, members, parts, profiles).entries()) {
+      layers[at]?.cells.push(cell);
+      if (rewritten && wanted)
+        members[at]?.account.notes.push(
+          `${quoted(name)} was rewritten to match the other files: ${formatLabel(wanted.format)}.`,
+        );
+    }
+
+    const openAt = profiles.findIndex(({ rival }) => rival && rival.kind === wanted?.kind);
+    const { reading, rival, examples } = profiles[openAt] ?? {};
+    const other = reading?.format === wanted?.format ? rival : reading;
+    if (other) rivalColumns.push(cellsAs(other, members, parts, profiles).map(({ cell }) => cell));
     const declared = parts.every((part) => part.declared === parts[0]?.declared) ? parts[0]?.declared : undefined;
     fields.push({
       name,
       declared,
       convention: wanted?.format ?? 'open',
       storedNumbers: (wanted?.format === 'number-point' && parts.some((part) => part.storedNumbers)) || undefined,
+      rival: other && {
+        // After all the fields, and `File`.
+        column: first.table.fields.length + rivalColumns.length,
+        format: other.format,
+        example: { file: members[openAt]?.account.name ?? '', text: examples?.[0]?.text ?? '' },
+      },
     });
   }
   fields.push({
     name: freeName('File', (name) => fields.some((field) => looseName(field.name) === looseName(name))),
     declared: 'text',
   });
-  for (const [at, { account }] of members.entries()) layers[at]?.cells.push(() => account.name);
+  for (const [at, { account }] of members.entries())
+    layers[at]?.cells.push(() => account.name, ...rivalColumns.map((cells) => cells[at] as CellOf));
   return stackTables(files, fields, layers, job);
 }
 

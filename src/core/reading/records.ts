@@ -1,5 +1,5 @@
-import { NULL_MARKERS } from '../fields/formats';
-import { cellKind } from '../fields/spellings';
+import { NULL_MARKER } from '../fields/formats';
+import { cellKind, whole } from '../fields/spellings';
 
 /** One line of a text file or row of a sheet, before we know whether it is a title, the header or a row. */
 export interface FileRecord {
@@ -24,7 +24,7 @@ export type Kind = ReturnType<typeof cellKind>;
 
 /** A cell's kind, unless it is empty or may mean NULL. */
 export const kindOf = (cell: string | undefined): Kind | undefined =>
-  isFilled(cell) && !NULL_MARKERS.includes(cell) ? cellKind(cell) : undefined;
+  isFilled(cell) && !whole(NULL_MARKER).test(cell) ? cellKind(cell) : undefined;
 
 /** The columns in which most cells of these records are numbers, or most are dates. */
 export function typedColumns(records: FileRecord[]): Map<number, Kind> {

@@ -61,7 +61,9 @@ export function withMeaning(table: Table, { nulls, types = [], rename = [] }: Re
   }
   for (const { field: name, as } of types) {
     const field = findField(result, name);
-    if (field) field.format = as;
+    if (!field) continue;
+    if (field.rival?.format === as) field.column = field.rival.column;
+    Object.assign(field, { format: as, rival: undefined });
   }
   return result;
 }

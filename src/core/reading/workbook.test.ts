@@ -6,7 +6,7 @@ import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
 import { tieout, workbook } from '../../../test/support';
 
-const { read, dedupe, missing } = tieout();
+const { read, dedupe } = tieout();
 const book = (rows, options = {}) => ({
   name: `book.${options.bookType ?? 'xlsx'}`,
   content: workbook({ Data: rows }, options),
@@ -216,7 +216,7 @@ describe('Parquet', () => {
 
   test('an empty text is not NULL', async () => {
     const file = await parquet("FROM (VALUES (''), (NULL)) AS t(k)");
-    expect((await missing(file, file, ['k'])).found).toEqual([[null]]);
+    expect((await read(file)).rows).toEqual([[''], [null]]);
   });
 
   test('every row group is read, and half a file is refused', async () => {

@@ -24,6 +24,15 @@ async function story() {
   return { ...tieout, first, records, replace };
 }
 
+test('“contains” counts a placeholder or a retired record as absent', async () => {
+  const { run, replace } = await story();
+  await replace('Products', 'Name,Price\nHammer,14.90\n');
+  const wanted = 'Name,Price,Products_SK\nHammer,14.90,1\nSaw,20.00,2\nSuperGlue,,3\n';
+  const sides = { first: { dataset: 'Products' }, second: { dataset: 'Wanted' } };
+  const contains = { operation: 'expectation', expect: 'contains', ...sides, findAll: true };
+  expect((await run({ Wanted: wanted }, contains, { name: 'Test' })).counts.missingRows).toBe(2);
+});
+
 test('an early fact gets a placeholder, a key and a log row, once', async () => {
   const { first, run, dataset, records, page, call } = await story();
   expect(first).toMatchObject({

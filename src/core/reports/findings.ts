@@ -1,5 +1,5 @@
 import { type Cause, type Explanation, type Hint, hintAt, nearestHeading } from '../causes/causes';
-import { amountText } from '../review/money';
+import { amountText, currencyWords, net, size, Totals } from '../review/money';
 import { type Anomalies, groupByKey, type RowList } from '../runs/anomalies';
 import type { Files } from '../store';
 import { readRows } from '../tables/rows';
@@ -84,33 +84,54 @@ export function anomalySheet(
   };
 }
 
-const size = (amount: bigint) => (amount < 0n ? -amount : amount);
+/** The columns that hold totals of some anomalies: none without an amount, and one for each of several currencies. */
+export function totalColumns({ amounts }: Anomalies) {
+  const names = amounts?.currency?.names ?? [];
+  const several = names.length > 1;
+  const currencies = several ? names : amounts ? [names[0] ?? ''] : [];
+  return {
+    /** To follow the word `Total`. */
+    suffixes: currencies.map((currency) => (several ? ` ${currencyWords(currency)}` : '')),
+    cells: (totals: Totals): Cell[] =>
+      currencies.map((currency) =>
+        several && !totals.has(currency) ? null : amountText(net(totals.get(currency)), amounts?.places ?? 0),
+      ),
+  };
+}
+
+function largestFirst(list: RowList, groups: ReturnType<typeof groupByKey>) {
+  const largest = (group: number[]) =>
+    [...Totals.of(list, group).values()].reduce((most, sum) => (size(net(sum)) > most ? size(net(sum)) : most), 0n);
+  return groups
+    .map((group) => ({ group, amount: largest(group) }))
+    .sort((a, b) => Number(b.amount - a.amount))
+    .map(({ group }) => group);
+}
 
 /** Each distinct key, with how many of the anomalies have it and their total. The commonest or largest comes first. */
 export function keySheet(files: Files, found: Anomalies, list: RowList, causes?: Explanation, byAmount = false): Sheet {
   const table = only(found.table, keyFieldsOf(found));
-  const groups = groupByKey(list);
-  if (byAmount) groups.sort((a, b) => Number(size(b.amount) - size(a.amount)));
+  const groups = byAmount ? largestFirst(list, groupByKey(list)) : groupByKey(list);
   const hinted = hintColumns(causes);
-  const { amounts } = found;
+  const totals = totalColumns(found);
   return {
-    about: ['Rows', ...(amounts ? ['Total'] : []), 'Finding', 'First line', ...hinted.about],
+    about: ['Rows', ...totals.suffixes.map((suffix) => `Total${suffix}`), 'Finding', 'First line', ...hinted.about],
     fields: table.fields.map(({ name }) => name),
-    decimals: amounts && [1],
+    decimals: totals.suffixes.map((_, at) => at + 1),
     length: groups.length,
     async read(from, to) {
       const wanted = groups.slice(from, to);
       const rows = await readRows(
         files,
         table,
-        wanted.map(({ at }) => list.rows[at] as number),
+        wanted.map(([at]) => list.rows[at] as number),
       );
-      return wanted.map(({ at, rows: count, amount }, i) => [
-        count,
-        ...(amounts ? [amountText(amount, amounts.places)] : []),
-        found.labels[list.labels[at] as number] ?? '',
+      return wanted.map((group, i) => [
+        group.length,
+        ...totals.cells(Totals.of(list, found.amounts ? group : [])),
+        found.labels[list.labels[group[0]] as number] ?? '',
         rows[i]?.line || null,
-        ...hinted.cells(causes && hintAt(causes, found, list, at)),
+        ...hinted.cells(causes && hintAt(causes, found, list, group[0])),
         ...(rows[i]?.cells ?? []),
       ]);
     },

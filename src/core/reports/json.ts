@@ -52,6 +52,7 @@ export async function jsonSummary({ audit, signed, sections }: Report) {
       messages,
       ...counts,
       amounts,
+      totals: step.totals,
       top,
       ...explained,
       ...(nearDuplicates.length > 0 && { nearDuplicates }),

@@ -1,7 +1,7 @@
 import type { Explanation } from '../causes/causes';
 import { checkpoint, type Job } from '../job';
 import { howRead } from '../reading/account';
-import { grouped } from '../review/money';
+import { currencyWords, grouped } from '../review/money';
 import { type Anomalies, type RowList, readRowList } from '../runs/anomalies';
 import { type Audit, engineOf, type OperationAudit, openFindings, type SignOff } from '../runs/audit';
 import type { Files } from '../store';
@@ -86,6 +86,18 @@ const explanationFacts = ({ explanation, found }: Section): [string, string | nu
   ),
 ];
 
+function totalFacts({ totals, amounts = {} }: OperationAudit): [string, string][] {
+  // The audits of format 1 have only nets.
+  const all =
+    totals ?? Object.entries(amounts).map(([of, net]) => ({ of, net, currency: undefined, debits: '', credits: '' }));
+  return all.flatMap(({ of, currency, net, debits, credits }): [string, string][] => {
+    const label = `${of}${currency === undefined ? '' : `, ${currencyWords(currency)}`}`;
+    const hasBoth = [debits, credits].every((sum) => /[1-9]/.test(sum));
+    const parts = Object.entries({ Total: net, ...(hasBoth && { Debits: debits, Credits: credits }) });
+    return parts.flatMap(([name, sum]): [string, string][] => (sum ? [[`${name} ${label}`, grouped(sum)]] : []));
+  });
+}
+
 function summarise(audit: Audit, sections: Section[], signed: SignOff | undefined): FactBlock[] {
   const run: FactBlock = {
     title: 'Run',
@@ -106,9 +118,7 @@ function summarise(audit: Audit, sections: Section[], signed: SignOff | undefine
         ['Status', step.status],
         ...step.messages.map((message): [string, string] => ['Message', message]),
         ...Object.entries(step.counts).map(([key, n]): [string, number] => [labelOf(key), n ?? 0]),
-        ...Object.entries(step.amounts ?? {}).flatMap(([of, total]): [string, string][] =>
-          total ? [[`Total ${of}`, grouped(total)]] : [],
-        ),
+        ...totalFacts(step),
         ...sections.filter(({ operation }) => operation === step).flatMap(explanationFacts),
         ...settingFacts(step.settings),
         ['Ran on', engineOf(step)],

@@ -2,8 +2,8 @@ import { select } from '../engine';
 import { textSql } from '../fields/profile';
 import type { Job } from '../job';
 import { Refusal } from '../problem';
-import { amountText, grouped, sum } from '../review/money';
-import { countDistinct, type RowList, readRowList } from '../runs/anomalies';
+import { grouped, Totals } from '../review/money';
+import { countDistinct, type RowList, readRowList, rowsAt } from '../runs/anomalies';
 import type { Services } from '../services';
 import type { FileId } from '../store';
 import { textColumn } from '../tables/loader';
@@ -12,7 +12,7 @@ import { type Cell, fieldNames, findField, only } from '../tables/table';
 import { count, list, quoted } from '../words';
 import { writeZip } from '../zip';
 import { type Download, freeFileName, safeFileName } from './download';
-import type { Entry } from './findings';
+import { type Entry, totalColumns } from './findings';
 import { type FactBlock, type Report, type Section, settingFacts, sheetsOf, signOffFacts, timeText } from './report';
 import { xlsxExport, xlsxReport } from './xlsx';
 
@@ -45,32 +45,24 @@ async function divide({ engine, loader, profiler, files }: Services, { found }: 
   }
   const places = new Map<Cell | undefined, number[]>([...sizes.keys()].map((value) => [value, []]));
   for (const [at, row] of all.rows.entries()) places.get(valueIn.get(row))?.push(at);
-  const listOf = (value: Cell): RowList => {
-    const own = places.get(value) ?? [];
-    const pick = (column: Int32Array) => Int32Array.from(own, (at) => column[at] as number);
-    return {
-      rows: pick(all.rows),
-      leads: pick(all.leads),
-      labels: pick(all.labels),
-      amounts: all.amounts && own.map((at) => all.amounts?.[at] as bigint),
-    };
-  };
+  const listOf = (value: Cell): RowList => rowsAt(all, Int32Array.from(places.get(value) ?? []));
   return { sizes, listOf, valueIn };
 }
 
-const totalOf = ({ found }: Section, { amounts }: RowList) =>
-  found.amounts && amountText(sum(amounts), found.amounts.places);
+const totalsOf = ({ found }: Section, rows: RowList) => totalColumns(found).cells(Totals.of(rows));
 
 /** Only what is true of this value's rows: the audit's messages and inputs speak of all values, and so are left out. */
 function ownFacts(section: Section, rows: RowList, size: number): FactBlock {
-  const total = totalOf(section, rows);
+  const { suffixes } = totalColumns(section.found);
   return {
     title: section.title,
     facts: [
       ...(section.found.table.excerpt ? [] : [[`Rows in ${section.found.dataset}`, size] as [string, number]]),
       ['Rows reported', rows.rows.length],
       ['Distinct keys', countDistinct(rows.leads, section.found.table.bodies[0].rowCount)],
-      ...(total ? [['Total reported', grouped(total)] as [string, string]] : []),
+      ...totalsOf(section, rows).flatMap((total, at): [string, string][] =>
+        total ? [[`Total reported${suffixes[at]}`, grouped(total)]] : [],
+      ),
       ...settingFacts(section.operation.settings),
     ],
   };
@@ -108,7 +100,7 @@ export async function writeSplitReport(services: Services, report: Report, name:
     lines.push([
       value,
       workbook,
-      ...sections.flatMap((section) => [listOf(section).rows.length, totalOf(section, listOf(section)) ?? []].flat()),
+      ...sections.flatMap((section) => [listOf(section).rows.length, ...totalsOf(section, listOf(section))]),
     ]);
 
   const values = [...new Set(divided.flatMap(({ by }) => [...by.sizes.keys()]))].sort();
@@ -163,12 +155,12 @@ export async function writeSplitReport(services: Services, report: Report, name:
     addLine('(no such field)', 'Not split.xlsx', (section) => rest.get(section) ?? NO_ROWS);
   }
 
-  const columns = [
-    name,
-    'Workbook',
-    ...sections.flatMap(({ title, found }) => [`${title}: rows`, ...(found.amounts ? [`${title}: total`] : [])]),
-  ];
-  const decimals = columns.flatMap((column, at) => (at > 1 && column.endsWith(': total') ? [at] : []));
+  const counted = sections.flatMap(({ title, found }) => [
+    { heading: `${title}: rows`, isTotal: false },
+    ...totalColumns(found).suffixes.map((suffix) => ({ heading: `${title}: total${suffix}`, isTotal: true })),
+  ]);
+  const columns = [name, 'Workbook', ...counted.map(({ heading }) => heading)];
+  const decimals = counted.flatMap(({ isTotal }, at) => (isTotal ? [at + 2] : []));
   const summary = {
     about: [],
     fields: columns,

@@ -1,17 +1,16 @@
-import { compareKeys } from '../matching/keys';
-import type { ComparedPair } from '../matching/matching-fields';
+import { unitOf } from '../matching/keys';
+import { sameKey } from '../matching/same-key';
 import { Refusal } from '../problem';
 import type { About } from '../runs/anomalies';
 import type { Scope } from '../runs/scope';
+import type { Side } from '../runs/side';
 import type { Step } from '../runs/step';
-import { allOf, literal } from '../sql/quoting';
 import { keptRows, readRows } from '../tables/rows';
-import { type Field, findField, only, requireField, type Table, userFields } from '../tables/table';
-import { list, plural, quoted } from '../words';
+import { type Cell, type Field, findField, only, requireField, type Table, userFields } from '../tables/table';
+import { quoted } from '../words';
+import { currencySql, type Measured } from './amounts';
+import { scaled, size } from './money';
 import { exceptionFields } from './settings';
-
-/** A part of a key, and how the operation compared it. */
-export type KeyPart = { field: Field } & Pick<ComparedPair, 'as' | 'ignored'>;
 
 export interface Exception {
   key: string;
@@ -19,134 +18,141 @@ export interface Exception {
   label: string;
   expired: boolean;
   expires?: string;
-  used?: boolean;
+  upTo?: { amount: bigint; places: number };
+  /** Empty where it names none. */
+  currency: string;
 }
 
-/** A few keys on their own can look like another type, so they are read as the target's are. */
-function readLikeTarget(scope: Scope, name: string, exceptions: Table, parts: KeyPart[]): Table {
-  const target = scope.side('target');
-  const formats = new Map(
-    parts.map(
-      ({ field, as }) =>
-        [
-          requireField(exceptions, name, field.name),
-          (as !== 'text' && target.reading(target.field(field.name))?.format) || 'text',
-        ] as const,
-    ),
-  );
-  return {
-    ...exceptions,
-    fields: exceptions.fields.map((field) => ({ ...field, declared: formats.get(field) ?? field.declared })),
-  };
+/** The field in which exceptions name their currency. */
+export const currencyField = (currency: Measured['currency']): string | undefined =>
+  currency && (currency.field ?? 'Currency');
+
+/**
+ * A few keys on their own can look like another type, so they are read as the target's are. They may be spelled
+ * as freely as the target's may: `0071` is 71 only if the user set the target's field to a number.
+ */
+function readLikeTarget(target: Side, name: string, exceptions: Table, { keyFields, compared }: About): Table {
+  const like = new Map<Field, Partial<Field>>();
+  for (const [at, key] of keyFields.entries()) {
+    const field = target.field(key);
+    const byValue = compared?.[at]?.compare !== 'text' && target.reading(field)?.format;
+    like.set(requireField(exceptions, name, key), { declared: byValue || 'text', strict: !field.format });
+  }
+  return { ...exceptions, fields: exceptions.fields.map((field) => ({ ...field, ...like.get(field) })) };
 }
 
-/** Each exception's last day as 20261231, or 0 if it has none. */
-function lastDaySql(scope: Scope, expires: string): string {
-  const side = scope.side('source');
-  const field = findField(side.table, expires);
-  if (!field || side.isEmpty(field.name)) return '0';
-  if (side.profile(field).odd || !side.hasValues(field) || side.reading(field)?.kind !== 'date')
-    throw new Refusal('data', `In ${side.dataset}, ${quoted(field.name)} must hold dates, or be empty.`);
-  return `coalesce(strftime(${side.value(field)}, ${literal('%Y%m%d')})::INTEGER, 0)`;
+/** The field of that name, if it has any cell. Each cell must be a value of the kind. */
+function limitField(side: Side, name: string, kind: 'date' | 'number'): Field | undefined {
+  const field = findField(side.table, name);
+  if (!field) return undefined;
+  const { filled, odd, type, codes } = side.profile(field);
+  if (filled === 0) return undefined;
+  if (!odd?.count && (type !== 'text' || codes === 'mixed-units') && side.reading(field)?.kind === kind) return field;
+  const place = { dataset: side.dataset, field: field.name };
+  const message = `In ${side.dataset}, ${quoted(field.name)} must hold ${kind === 'date' ? 'dates' : 'amounts'}, or be empty.`;
+  throw new Refusal('data', message, { place });
+}
+
+/** SQL for each exception's last day, its limit and its currency, as text. */
+function limitsSql(side: Side, names: ReturnType<typeof exceptionFields>, measured?: Measured): string[] {
+  const [expires, upTo] = [limitField(side, names.expires, 'date'), limitField(side, names.upTo, 'number')];
+  if (upTo && !measured) {
+    const message = `${side.dataset} limits exceptions in ${quoted(upTo.name)}, but this check has no amount to hold against that. Give it an amount, or clear those limits.`;
+    throw new Refusal('settings', message, { place: { dataset: side.dataset, field: upTo.name } });
+  }
+  const limit = upTo && side.operand(upTo);
+  const currency = findField(side.table, currencyField(measured?.currency) ?? '');
+  const named = currency ? currencySql(side.operand(currency).text) : "''";
+  return [
+    expires ? `strftime(${side.value(expires)}, '%Y-%m-%d')` : 'NULL::VARCHAR',
+    limit ? (limit.longText?.() ?? `${limit.value()}::VARCHAR`) : 'NULL::VARCHAR',
+    limit && measured?.currency ? `coalesce(nullif(${named}, ''), ${unitOf(limit)})` : named,
+  ];
 }
 
 /** A further field may look like a limit on an exception, which would then cover more than its writer meant. */
-function refuseFalseLimits(scope: Scope, others: string[], expires: string): void {
+function refuseFalseLimits(scope: Scope, others: string[], names: ReturnType<typeof exceptionFields>): void {
   const [target, side] = [scope.side('target'), scope.side('source')];
   for (const name of others.filter((other) => !side.isEmpty(other))) {
     const place = { dataset: side.dataset, field: name };
     if (findField(target.table, name)) {
-      const message = `An exception holds for every row with its key, whatever ${quoted(name)} says in ${side.dataset}. Remove that field there, or make it part of the key.`;
+      const message = `An exception holds for every row with its key, whatever ${quoted(name)} says in ${side.dataset}. Remove that field there, or make it part of the key. To limit the amount, call the field ${quoted(names.upTo)}.`;
       throw new Refusal('data', message, { place });
     }
-    if (side.profile(side.field(name)).reading?.kind === 'date' && !findField(side.table, expires)) {
-      const message = `${side.dataset} has dates in ${quoted(name)}, but no field ${quoted(expires)}. If they are last days, give the field that name. If not, add an empty one.`;
+    const { reading } = side.profile(side.field(name));
+    const isLimit = reading?.kind === 'number' && /limit|max|cap|ceiling|up.?to|amount/i.test(name);
+    const [holds, meaning, own] =
+      reading?.kind === 'date' ? ['dates', 'last days', names.expires] : ['amounts', 'limits', names.upTo];
+    if ((reading?.kind === 'date' || isLimit) && !findField(side.table, own)) {
+      const message = `${side.dataset} has ${holds} in ${quoted(name)}, but no field ${quoted(own)}. If they are ${meaning}, give the field that name. If not, add an empty one.`;
       throw new Refusal('data', message, { place });
     }
   }
 }
 
-/** The exception for each of the given rows that has one, and what the audit should say of the others. */
+/** The exceptions for each of the given rows that has any, and those that no row has the key of. */
 export async function matchExceptions(
   parent: Step,
   name: string,
-  found: Pick<About, 'dataset' | 'table'>,
-  parts: KeyPart[],
+  found: About,
   leads: Int32Array,
+  measured?: Measured,
 ) {
-  const keyNames = parts.map(({ field }) => field.name);
-  const names = exceptionFields(keyNames);
+  const { keyFields } = found;
+  const names = exceptionFields(keyFields);
   const [own, target] = [
     { name: found.dataset, table: found.table },
-    { dataset: found.dataset, fields: keyNames, rows: 'later' as const },
+    { dataset: found.dataset, fields: keyFields, rows: 'later' as const },
   ];
   const alone = parent.over([own]);
   await alone.load({ target });
-  const table = readLikeTarget(alone.scope(), name, parent.datasets.table(name), parts);
+  const table = readLikeTarget(alone.scope().side('target'), name, parent.datasets.table(name), found);
   const whole = parent.over([own, { name, table }]);
-  const known = [...keyNames, ...Object.values(names)].map((field) => findField(table, field));
+  const known = [...keyFields, ...Object.values(names), currencyField(measured?.currency) ?? []]
+    .flat()
+    .map((field) => findField(table, field));
   const others = userFields(table).flatMap((field) => (known.includes(field) ? [] : [field.name]));
-  await whole.load({ target, source: { dataset: name, fields: keyNames, ifPresent: [names.expires, ...others] } });
-  refuseFalseLimits(whole.scope(), others, names.expires);
-  const step = await whole.only({ target: leads });
-  const [rows = [], matched = [], lastDays = []] = await step.settle(
+  await whole.load({ target, source: { dataset: name, fields: keyFields, allFields: true } });
+  refuseFalseLimits(whole.scope(), others, names);
+  const matches = await (await whole.only({ target: leads })).settle(
     async (scope) => {
-      const [own, listed] = [scope.side('target'), scope.side('source')];
-      const same = parts.map(({ field, as, ignored }) => {
-        const operands = [own.operand(own.field(field.name)), listed.operand(listed.field(field.name))] as const;
-        const pair = compareKeys(...operands, { compare: as, ignore: [...ignored] });
-        return `${pair.target} IS NOT DISTINCT FROM ${pair.source}`;
-      });
-      return scope.integers(`SELECT ${listed.row}, coalesce(${own.row}, -1), ${lastDaySql(scope, names.expires)}
-FROM ${listed.from()} LEFT JOIN ${own.from()} ON ${allOf(same)} ORDER BY 1, 2`);
+      const [rows, listed] = [scope.side('target'), scope.side('source')];
+      const all = [];
+      for await (const batch of scope.batches(`SELECT ${listed.row}, ${rows.row}, ${limitsSql(listed, names, measured).join(', ')}
+FROM ${listed.from()} LEFT JOIN ${rows.from()} ON ${sameKey(found, rows, listed)} ORDER BY 1, 2`))
+        all.push(...batch);
+      return all as [row: number, lead: number | null, expires: Cell, upTo: Cell, currency: string][];
     },
-    (columns) => columns,
+    (all) => all,
   );
 
   const shown = only(
     table,
-    [names.reason, names.by, ...keyNames].map((field) => requireField(table, name, field)),
+    [names.reason, names.by, ...keyFields].map((field) => requireField(table, name, field)),
   );
   const cellsOf = new Map(
-    (await readRows(step.files, shown, await keptRows(step.files, table))).map((row) => [row.number, row]),
+    (await readRows(parent.files, shown, await keptRows(parent.files, table))).map((row) => [row.number, row]),
   );
-  const exceptions = new Map<number, Exception>();
-  const byLead = new Map<number, Exception>();
-  for (const [at, row] of rows.entries()) {
+  const byLead = new Map<number, Exception[]>();
+  const unused: Exception[] = [];
+  for (const [row, lead, expires, upTo, currency] of matches) {
     const { cells: [reason, by, ...key] = [], line } = cellsOf.get(row) ?? {};
     if (!reason?.trim() || !by?.trim())
       throw new Refusal(
         'data',
         `In ${name}, the exception on line ${line} needs ${quoted(names.reason)} and ${quoted(names.by)}.`,
       );
-    const expires = lastDays[at] ? String(lastDays[at]).replace(/(\d\d)(\d\d)$/, '-$1-$2') : undefined;
-    const exception = exceptions.get(row) ?? {
+    const places = upTo?.split('.')[1]?.length ?? 0;
+    const exception = {
       key: key.map((cell) => cell ?? 'NULL').join(' | '),
       label: `accepted by ${by}${expires ? ` until ${expires}` : ''}: ${reason}`,
-      expires,
+      expires: expires ?? undefined,
       expired: !!expires && expires < parent.today,
+      upTo: upTo === null ? undefined : { amount: size(scaled(upTo, places)), places },
+      currency,
     };
-    exceptions.set(row, exception);
-    const lead = matched[at] as number;
-    exception.used ||= lead >= 0;
-    if (lead >= 0 && (!exception.expired || !byLead.has(lead))) byLead.set(lead, exception);
+    if (lead === null) unused.push(exception);
+    else byLead.set(lead, [...(byLead.get(lead) ?? []), exception]);
   }
-
-  const expired = [...new Set(byLead.values())].filter((exception) => exception.expired);
-  const unused = [...exceptions.values()].filter(({ used }) => !used);
-  const keys = (of: Exception[]) =>
-    list(
-      of.slice(0, 8).map(({ key }) => quoted(key)),
-      8,
-      of.length,
-    );
-  const notes = [
-    expired.length
-      ? `As of ${parent.today}, ${plural(expired.length, 'exception has', 'exceptions have')} expired: ${keys(expired)}.`
-      : [],
-    unused.length
-      ? `${plural(unused.length, 'exception')} in ${name} ${unused.length === 1 ? 'was' : 'were'} not needed: ${keys(unused)}.`
-      : [],
-  ].flat();
-  return { byLead, notes, counts: { expiredExceptions: expired.length, unusedExceptions: unused.length } };
+  return { byLead, unused };
 }

@@ -99,7 +99,7 @@ describe('exceptions', () => {
     expect(step.counts).toMatchObject({ missingRows: 1, acceptedRows: 4, expiredExceptions: 0 });
     expect(step.amounts).toEqual({ checked: '109.40', missing: '100.00', accepted: '-3.70' });
     expect((await page({ findings: findings(2, 1), show: 'rows' })).rows[0][0]).toBe(
-      'accepted by Controller until 2026-02-15: Known',
+      'accepted by Controller until 2026-02-15: Known (up to 0.30)',
     );
     const [later] = (await again('2026-02-16')).operations;
     expect(later.counts).toMatchObject({ missingRows: 3, acceptedRows: 2, expiredExceptions: 1 });
@@ -141,7 +141,7 @@ describe('exceptions', () => {
       acceptedRows: 0,
       unusedExceptions: 3,
     });
-    expect(await next('A,9,1.00\nA,1,1.00\n')).toMatchObject({
+    expect(await next('A,9,0.30\nA,1,1.00\n')).toMatchObject({
       status: 'success',
       counts: { acceptedRows: 1, unusedExceptions: 2 },
     });

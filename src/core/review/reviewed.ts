@@ -1,11 +1,13 @@
-import { type About, type Anomalies, pickRows, type RowList, saveAnomalies } from '../runs/anomalies';
+import { type About, type Anomalies, groupByKey, pickRows, type RowList, saveAnomalies } from '../runs/anomalies';
 import type { Scope } from '../runs/scope';
 import type { Step } from '../runs/step';
-import { count, plural } from '../words';
+import { count, list as listed, plural, quoted } from '../words';
 import { type Measured, measureAmounts } from './amounts';
-import { type KeyPart, matchExceptions } from './exceptions';
-import { amountText, grouped, sum } from './money';
+import { coverOf } from './cover';
+import { type Exception, matchExceptions } from './exceptions';
+import { Totals } from './money';
 import type { Review } from './settings';
+import { type Total, Worth } from './worth';
 
 export interface Reviewed {
   /** The rows that no exception covers. */
@@ -14,91 +16,125 @@ export interface Reviewed {
   /** `found`, then the accepted rows if there are any. */
   anomalies: Anomalies[];
   counts: Record<string, number>;
-  amounts?: Record<string, string>;
-  /** To end the verdict with, such as `, worth 12.50 of 900.00`. */
+  figures?: { totals: Total[]; amounts?: Record<string, string> };
+  /** To end the verdict's sentence with, such as `, worth 12.50 of 900.00`. */
   worth: string;
+  /** To follow that sentence: the debits and credits behind it, and what the repeats alone are worth. */
+  detail: string;
   notes: string[];
 }
 
-async function setApart(step: Step, name: string, parts: KeyPart[], about: About, all: RowList) {
-  const { byLead, notes, counts } = await matchExceptions(
-    step,
-    name,
-    about,
-    parts,
-    Int32Array.from(new Set(all.leads)),
+function keysOf(exceptions: Exception[]): string {
+  const keys = [...new Set(exceptions.map(({ key }) => key))];
+  return listed(keys.slice(0, 8).map(quoted), 8, keys.length);
+}
+
+async function setApart(step: Step, name: string, about: About, all: RowList, measured?: Measured) {
+  const places = new Map(groupByKey(all).map((group) => [all.leads[group[0] as number] as number, group]));
+  const { byLead, unused } = await matchExceptions(step, name, about, Int32Array.from(places.keys()), measured);
+  const covers = new Map(
+    [...byLead].map(([lead, exceptions]) => [
+      lead,
+      coverOf(exceptions, measured && Totals.of(all, places.get(lead)), measured?.places ?? 0),
+    ]),
   );
   const { labels } = about;
-  const exceptionAt = (at: number) => byLead.get(all.leads[at] as number);
+  const coverAt = (at: number) => covers.get(all.leads[at] as number);
   const [open, accepted] = [new Map(labels.map((label, at) => [label, at])), new Map<string, number>()];
   const placed = (among: Map<string, number>, label: string) =>
     among.get(label) ?? among.set(label, among.size).size - 1;
   const relabelled = {
     ...all,
     labels: all.labels.map((label, at) => {
-      const exception = exceptionAt(at);
-      if (!exception) return label;
-      if (!exception.expired) return placed(accepted, exception.label);
-      return placed(open, `${labels[label]}; its exception expired on ${exception.expires}`);
+      const cover = coverAt(at);
+      if (!cover) return label;
+      return 'accepted' in cover ? placed(accepted, cover.accepted) : placed(open, `${labels[label]}; ${cover.lapsed}`);
     }),
   };
-  const isAccepted = (at: number) => exceptionAt(at)?.expired === false;
+  const isAccepted = (at: number) => 'accepted' in (coverAt(at) ?? {});
+
+  const lapsed = [...covers].flatMap(([lead, cover]) => ('lapsed' in cover ? { ...cover, lead } : []));
+  const expired = [...new Set(lapsed.flatMap((cover) => cover.expired ?? []))];
+  const exceeded = lapsed.flatMap(({ expired, lead }) => (expired ? [] : (byLead.get(lead)?.[0] ?? [])));
+  const notes = [
+    expired.length
+      ? `As of ${step.today}, ${plural(expired.length, 'exception has', 'exceptions have')} expired: ${keysOf(expired)}.`
+      : [],
+    exceeded.length
+      ? `${plural(exceeded.length, 'key is', 'keys are')} open again, being worth more than was accepted: ${keysOf(exceeded)}.`
+      : [],
+    unused.length
+      ? `${plural(unused.length, 'exception')} in ${name} ${unused.length === 1 ? 'was' : 'were'} not needed: ${keysOf(unused)}.`
+      : [],
+  ].flat();
   return {
     open: { list: pickRows(relabelled, (at) => !isAccepted(at)), labels: [...open.keys()] },
     accepted: { list: pickRows(relabelled, isAccepted), labels: [...accepted.keys()] },
     notes,
-    counts,
+    counts: { expiredExceptions: expired.length, exceededKeys: exceeded.length, unusedExceptions: unused.length },
   };
 }
 
+interface Found {
+  list: RowList;
+  /** Given where the engine that found the rows has totalled them too. */
+  measured?: Measured;
+  /** SQL for the rows that were checked, if not all were. */
+  checked?(scope: Scope): Promise<string>;
+  /** The name of the list's total, if not the kind of its rows. */
+  totalOf?: string;
+}
+
 /** Saves what an operation found, with its amounts totalled and its accepted exceptions set apart. */
-export async function review(
-  step: Step,
-  { amount, exceptions }: Review,
-  about: About,
-  found: { list: RowList; parts: KeyPart[]; measured?: Measured; checked?(scope: Scope): Promise<string> },
-): Promise<Reviewed> {
+export async function review(step: Step, settings: Review, about: About, found: Found): Promise<Reviewed> {
+  const { amount, exceptions } = settings;
   const checked = found.checked ?? (async () => 'true');
-  const measured = found.measured ?? (amount?.trim() ? await measureAmounts(step, amount, checked) : undefined);
-  const all = { ...found.list, amounts: await measured?.amountsOf(found.list.rows) };
-  const apart = exceptions ? await setApart(step, exceptions, found.parts, about, all) : undefined;
+  const measured = found.measured ?? (amount?.trim() ? await measureAmounts(step, settings, checked) : undefined);
+  const all = { ...found.list, ...(await measured?.amountsOf(found.list.rows)) };
+  const apart = exceptions ? await setApart(step, exceptions, about, all, measured) : undefined;
   const { list, labels } = apart?.open ?? { list: all, labels: about.labels };
-  const anomalies = [await saveAnomalies(step.files, { ...about, labels }, list, measured?.places)];
+  const anomalies = [await saveAnomalies(step.files, { ...about, labels }, list, measured)];
   if (apart?.accepted.list.rows.length) {
     const { matching, keys, ...where } = about;
-    anomalies.push(
-      await saveAnomalies(
-        step.files,
-        { ...where, kind: 'accepted', labels: apart.accepted.labels },
-        apart.accepted.list,
-        measured?.places,
-      ),
-    );
+    const own = { ...where, kind: 'accepted' as const, labels: apart.accepted.labels };
+    anomalies.push(await saveAnomalies(step.files, own, apart.accepted.list, measured));
   }
 
   const [open, accepted] = anomalies as [Anomalies, Anomalies?];
-  const amounts: Reviewed['amounts'] = measured && {
-    checked: amountText(measured.total, measured.places),
-    [about.kind]: amountText(sum(list.amounts), measured.places),
-    ...(apart && { accepted: amountText(sum(apart.accepted.list.amounts), measured.places) }),
-  };
-  const acceptedWorth = amounts ? `, worth ${grouped(amounts.accepted)},` : '';
+  const worth = measured && new Worth(measured, settings);
+  const [openTotals, acceptedTotals] = [Totals.of(list), Totals.of(apart?.accepted.list ?? {})];
+  const isRepeat = (at: number) => list.rows[at] !== list.leads[at];
+  const repeats = about.kind === 'repeated' ? Totals.of(list, [...list.rows.keys()].filter(isRepeat)) : undefined;
+  const acceptedWorth = worth ? `, worth ${worth.nets(acceptedTotals)},` : '';
   const notes = [
     accepted
-      ? `${plural(accepted.count, 'row')} with ${plural(accepted.keyCount, 'key')}${acceptedWorth} ${accepted.count === 1 ? 'is' : 'are'} accepted by ${exceptions}.`
+      ? `${plural(accepted.count, 'row')} with ${plural(accepted.keyCount, 'key')}${acceptedWorth} ${accepted.count === 1 ? 'is' : 'are'} accepted by ${exceptions}.${worth?.netting(acceptedTotals) ?? ''}`
       : [],
     apart?.notes ?? [],
     measured?.empty ? `The amount is empty in ${count(measured.empty)} of the rows checked.` : [],
+    measured?.notes ?? [],
+    worth?.notes() ?? [],
   ].flat();
+  const counts = apart && {
+    acceptedRows: accepted?.count ?? 0,
+    acceptedKeys: accepted?.keyCount ?? 0,
+    ...apart.counts,
+  };
+  const reviewed = { list, found: open, anomalies, counts: counts ?? {}, notes };
+  if (!worth) return { ...reviewed, worth: '', detail: '' };
+
+  const repeatsWorth = repeats?.size
+    ? ` Without the first row of each key, the repeats are worth ${worth.nets(repeats)}.`
+    : '';
   return {
-    list,
-    found: open,
-    anomalies,
-    counts: apart ? { acceptedRows: accepted?.count ?? 0, acceptedKeys: accepted?.keyCount ?? 0, ...apart.counts } : {},
-    amounts,
-    worth: amounts
-      ? `, worth ${open.count ? `${grouped(amounts[about.kind])} of ` : ''}${grouped(amounts.checked)}`
-      : '',
-    notes,
+    ...reviewed,
+    figures: worth.figures({
+      checked: measured.totals,
+      [found.totalOf ?? about.kind]: openTotals,
+      ...(repeats && { repeats }),
+      ...(apart && { accepted: acceptedTotals }),
+    }),
+    worth: `, worth ${open.count ? worth.nets(openTotals, measured.totals) : worth.nets(measured.totals)}`,
+    detail: worth.netting(open.count ? openTotals : measured.totals) + repeatsWorth,
   };
 }

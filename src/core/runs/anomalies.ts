@@ -1,6 +1,9 @@
 import { z } from 'zod';
 import { keyFields } from '../matching/key-fields';
 import { matchingFields } from '../matching/matching-fields';
+import { comparedAs, ignore } from '../matching/options';
+import type { Measured } from '../review/amounts';
+import type { Amounts } from '../review/money';
 import { aligned, type FileId, type Files, fileId, readWhole, writeWhole } from '../store';
 import { table, tableFiles } from '../tables/table';
 
@@ -18,8 +21,17 @@ export const anomalies = z.object({
   labels: z.array(z.string()),
   /** The three columns of a `RowList`, one after the other, as little-endian 32-bit integers. */
   list: fileId,
-  /** Each row's amount, a line each, as a whole number of the last decimal place. */
-  amounts: z.object({ file: fileId, places: z.number() }).optional(),
+  /** For each key field, how the operation compared it. */
+  compared: z.array(z.object({ compare: comparedAs, ignore })).optional(),
+  amounts: z
+    .object({
+      /** A line for each row: its amount as a whole number of the last decimal place, then any currency's position. */
+      file: fileId,
+      places: z.number(),
+      /** All that the checked rows had, and the field that named them, if it was not the amount's own. */
+      currency: z.object({ names: z.array(z.string()), field: z.string().optional() }).optional(),
+    })
+    .optional(),
   /** How the keys were compared, so that they can be explained later. */
   matching: z.object({ source: table, settings: z.object(matchingFields.shape) }).optional(),
   keys: keyFields.optional(),
@@ -35,25 +47,30 @@ export const anomalyFiles = ({ list, table, amounts, matching }: Anomalies): Fil
   ...(matching ? tableFiles(matching.source) : []),
 ];
 
-export interface RowList {
+export interface RowList extends Amounts {
   /** Ascending row numbers. */
   rows: Int32Array;
   /** The row that stands for each one's key: the row kept, or else the first found. */
   leads: Int32Array;
   /** Positions in `Anomalies.labels`. */
   labels: Int32Array;
-  amounts?: bigint[];
 }
 
-export function pickRows(list: RowList, keep: (at: number) => boolean): RowList {
-  const pick = (column: Int32Array) => column.filter((_, at) => keep(at));
+/** The rows at the given positions of a list. */
+export function rowsAt(list: RowList, positions: Int32Array): RowList {
+  const pick = (column: Int32Array) => positions.map((at) => column[at] as number);
+  const { amounts, currencies } = list;
   return {
     rows: pick(list.rows),
     leads: pick(list.leads),
     labels: pick(list.labels),
-    amounts: list.amounts?.filter((_, at) => keep(at)),
+    amounts: amounts && Array.from(positions, (at) => amounts[at] as bigint),
+    currencies: currencies && Array.from(positions, (at) => currencies[at] as string),
   };
 }
+
+export const pickRows = (list: RowList, keep: (at: number) => boolean): RowList =>
+  rowsAt(list, list.rows.map((_, at) => at).filter(keep));
 
 export function countDistinct(rows: Int32Array, rowCount: number): number {
   const seen = new Uint8Array(rowCount);
@@ -65,7 +82,17 @@ export function countDistinct(rows: Int32Array, rowCount: number): number {
   return distinct;
 }
 
-export async function saveAnomalies(files: Files, about: About, list: RowList, places = 0): Promise<Anomalies> {
+export async function saveAnomalies(
+  files: Files,
+  about: About,
+  list: RowList,
+  measured?: Measured,
+): Promise<Anomalies> {
+  const { amounts, currencies } = list;
+  const names = [...new Set([...(measured?.totals.currencies ?? []), ...(currencies ?? [])])];
+  const lines = currencies
+    ? amounts?.map((amount, at) => `${amount} ${names.indexOf(currencies[at] as string)}`)
+    : amounts;
   const count = list.rows.length;
   const columns = new Int32Array(count * 3);
   for (const [at, column] of [list.rows, list.leads, list.labels].entries()) columns.set(column, at * count);
@@ -74,7 +101,11 @@ export async function saveAnomalies(files: Files, about: About, list: RowList, p
     count,
     keyCount: countDistinct(list.leads, about.table.bodies[0].rowCount),
     list: await writeWhole(files, columns),
-    amounts: list.amounts && { file: await writeWhole(files, list.amounts.join('\n')), places },
+    amounts: lines && {
+      file: await writeWhole(files, lines.join('\n')),
+      places: measured?.places ?? 0,
+      currency: measured?.currency && { ...measured.currency, names },
+    },
   };
 }
 
@@ -82,16 +113,23 @@ export async function readRowList(files: Files, { list, count, amounts }: Anomal
   const columns = new Int32Array(aligned(await readWhole(files, list)));
   const column = (at: number) => columns.subarray(at * count, (at + 1) * count);
   const lines = amounts && new TextDecoder().decode(await readWhole(files, amounts.file)).split('\n', count);
-  return { rows: column(0), leads: column(1), labels: column(2), amounts: lines?.map(BigInt) };
+  const names = amounts?.currency?.names;
+  return {
+    rows: column(0),
+    leads: column(1),
+    labels: column(2),
+    amounts: lines?.map((line) => BigInt(names ? line.slice(0, line.indexOf(' ')) : line)),
+    currencies: names && lines?.map((line) => names[Number(line.slice(line.indexOf(' ')))] as string),
+  };
 }
 
-/** For each key, the position of its first row in the list, its rows and their total. The commonest key comes first. */
-export function groupByKey({ leads, amounts }: RowList): { at: number; rows: number; amount: bigint }[] {
-  const groups = new Map<number, { at: number; rows: number; amount: bigint }>();
+/** For each key, the positions of its rows in the list. The commonest key comes first. */
+export function groupByKey({ leads }: RowList): [first: number, ...others: number[]][] {
+  const groups = new Map<number, [number, ...number[]]>();
   for (let at = 0; at < leads.length; at++) {
-    const group = groups.get(leads[at] as number) ?? { at, rows: 0, amount: 0n };
-    if (group.rows++ === 0) groups.set(leads[at] as number, group);
-    if (amounts) group.amount += amounts[at] as bigint;
+    const group = groups.get(leads[at] as number);
+    if (group) group.push(at);
+    else groups.set(leads[at] as number, [at]);
   }
-  return [...groups.values()].sort((a, b) => b.rows - a.rows);
+  return [...groups.values()].sort((a, b) => b.length - a.length);
 }

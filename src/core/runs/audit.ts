@@ -5,6 +5,7 @@ import { operation } from '../operations/registry';
 import type { Problem } from '../problem';
 import { account } from '../reading/account';
 import { reading } from '../reading/settings';
+import { total } from '../review/worth';
 import type { FileId } from '../store';
 import { table, tableFiles } from '../tables/table';
 import { dtp } from '../workspace/dtp';
@@ -29,6 +30,7 @@ const operationAudit = z.object({
   messages: z.array(z.string()),
   counts: z.record(z.string(), z.number().optional()),
   amounts: z.record(z.string(), z.string().optional()).optional(),
+  totals: z.array(total).optional(),
   /** The connection on which it ran. Absent means here, on DuckDB. */
   trino: z.string().optional(),
   sql: z.array(z.string()),

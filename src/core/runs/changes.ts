@@ -1,11 +1,12 @@
 import type { Job } from '../job';
-import { keyFieldsOf } from '../reports/findings';
-import type { Files } from '../store';
-import { streamRows } from '../tables/rows';
-import { only } from '../tables/table';
+import { sameKey } from '../matching/same-key';
+import { emptyLedger } from '../references/ledger';
+import type { Services } from '../services';
 import { looseName } from '../words';
 import { type Anomalies, pickRows, type RowList, readRowList } from './anomalies';
 import type { Audit } from './audit';
+import { Datasets } from './datasets';
+import { Step } from './step';
 
 const identity = (operation: string, { kind, dataset, source, keyFields }: Anomalies) =>
   JSON.stringify([operation, kind, dataset, source, keyFields.map(looseName).sort()]);
@@ -23,41 +24,47 @@ export function counterpart(audit: Audit, found: Anomalies, earlier: Audit): Ano
   return allFound(earlier).filter((item) => item.id === id)[place]?.found;
 }
 
-/** Each lead's key, as text. */
-async function keysOf(files: Files, found: Anomalies, list: RowList, job: Job): Promise<Map<number, string>> {
-  const fields = keyFieldsOf(found).sort((a, b) => (looseName(a.name) < looseName(b.name) ? -1 : 1));
-  const keys = new Map<number, string>();
-  for await (const rows of streamRows(
-    files,
-    only(found.table, fields),
-    job,
-    'Comparing with the run before',
-    Int32Array.from(new Set(list.leads)).sort(),
-  )) {
-    for (const { number, cells } of rows) keys.set(number, JSON.stringify(cells).normalize('NFC'));
-  }
-  return keys;
+type Listed = { found: Anomalies; list: RowList };
+
+/** The leads of both lists whose key the other has too, as the first one's check compares keys. */
+async function sharedKeys(services: Services, now: Listed, before: Listed, job: Job): Promise<Set<number>[]> {
+  if (now.found.count === 0 || before.found.count === 0) return [new Set(), new Set()];
+  const tables = new Map([
+    ['target', now.found.table],
+    ['source', before.found.table],
+  ]);
+  const step = new Step({ services, datasets: new Datasets(tables, 0, emptyLedger()), parameters: new Map(), job });
+  const use = { fields: now.found.keyFields, rows: 'later' as const };
+  await step.load({ target: { ...use, dataset: 'target' }, source: { ...use, dataset: 'source' } });
+  const leadsOf = ({ list }: Listed) => Int32Array.from(new Set(list.leads));
+  const scope = (await step.only({ target: leadsOf(now), source: leadsOf(before) })).scope();
+  const [target, source] = [scope.side('target'), scope.side('source')];
+  const same = sameKey({ ...now.found, kind: before.found.kind }, target, source);
+  const columns = await scope.integers(
+    `SELECT ${target.row}, ${source.row} FROM ${target.from()} JOIN ${source.from()} ON ${same}`,
+  );
+  return [0, 1].map((at) => new Set(columns[at]));
 }
 
 export type Change = 'new' | 'open' | 'fixed';
 
 /** Anomalies by what became of their key. The `fixed` ones are rows of the earlier run; a key accepted since is not fixed. */
 export async function compareFindings(
-  files: Files,
+  services: Services,
   now: Anomalies,
   before: Anomalies,
   accepted: Anomalies | undefined,
   job: Job,
 ): Promise<Record<Change, RowList>> {
-  const [nowList, beforeList] = [await readRowList(files, now), await readRowList(files, before)];
-  const [nowKeys, beforeKeys] = [await keysOf(files, now, nowList, job), await keysOf(files, before, beforeList, job)];
-  const [isNow, wasBefore] = [new Set(nowKeys.values()), new Set(beforeKeys.values())];
-  if (accepted)
-    for (const key of (await keysOf(files, accepted, await readRowList(files, accepted), job)).values()) isNow.add(key);
-  const isOpen = (at: number) => wasBefore.has(nowKeys.get(nowList.leads[at] as number) as string);
+  const listed = async (found: Anomalies) => ({ found, list: await readRowList(services.files, found) });
+  const [current, earlier] = [await listed(now), await listed(before)];
+  const [wasBefore, isStillOpen] = await sharedKeys(services, current, earlier, job);
+  const [, isAccepted] = accepted ? await sharedKeys(services, await listed(accepted), earlier, job) : [];
+  const isOpen = (at: number) => !!wasBefore?.has(current.list.leads[at] as number);
+  const isFixed = (lead: number) => !isStillOpen?.has(lead) && !isAccepted?.has(lead);
   return {
-    new: pickRows(nowList, (at) => !isOpen(at)),
-    open: pickRows(nowList, isOpen),
-    fixed: pickRows(beforeList, (at) => !isNow.has(beforeKeys.get(beforeList.leads[at] as number) as string)),
+    new: pickRows(current.list, (at) => !isOpen(at)),
+    open: pickRows(current.list, isOpen),
+    fixed: pickRows(earlier.list, (at) => isFixed(earlier.list.leads[at] as number)),
   };
 }

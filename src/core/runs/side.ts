@@ -1,10 +1,24 @@
-import { isMixed, type Profile, textSql, type ValueReading, valueSql } from '../fields/profile';
-import type { Operand } from '../matching/keys';
+import { rewriteDay } from '../fields/conversion';
+import type { Doubt } from '../fields/notes';
+import { heldPlaces, numberTextSql } from '../fields/number-sql';
+import {
+  ifNumberSql,
+  isMixed,
+  type Profile,
+  restOrderSql,
+  restSql,
+  type SampleCell,
+  textSql,
+  type ValueReading,
+  valueSql,
+} from '../fields/profile';
+import { type Operand, valueText } from '../matching/keys';
 import { type Dialect, DUCKDB } from '../sql/dialect';
+import type { FieldFacts } from '../sql/exact';
 import { type FormulaSide, valueColumn } from '../sql/formula';
 import { ROW, textColumn, WEIGHT } from '../tables/loader';
 import { rowsWhere } from '../tables/rows';
-import { type Field, fieldNames, markField, requireField, type Table } from '../tables/table';
+import { type Field, fieldNames, markField, requireField, rivalField, type Table } from '../tables/table';
 import type { RowList } from './anomalies';
 import type { Assumptions } from './assumptions';
 
@@ -24,7 +38,7 @@ export interface Loaded {
 /** A product of two such numbers still fits, as it would not in the narrow type that keys use. */
 function widened(sql: string, reading: ValueReading): string {
   if (reading.kind === 'date') return sql;
-  if (reading.places > 0) return `(${sql})::DECIMAL(38, ${reading.places})`;
+  if (reading.places > 0) return `(${sql})::DECIMAL(38, ${heldPlaces(reading)})`;
   return reading.wholeDigits > 9 ? `(${sql})::HUGEINT` : sql;
 }
 
@@ -82,7 +96,13 @@ export class Side implements FormulaSide {
   }
 
   profile(field: Field): Profile {
-    return this.loaded.profiles.get(field) as Profile;
+    return this.loaded.profiles.get(this.assumed(field)) as Profile;
+  }
+
+  /** Whether to take the other side of a doubt about a field. Asking is what has the operation try both. */
+  takesOther(field: Field, doubt: Doubt, examples?: SampleCell[]): boolean {
+    const profile = this.loaded.profiles.get(field) as Profile;
+    return this.assumptions.takesOther({ dataset: this.dataset, table: this.table, field, profile, doubt, examples });
   }
 
   isEmpty(name: string): boolean {
@@ -97,36 +117,57 @@ export class Side implements FormulaSide {
   /** How the field's values are read, where it has any. */
   reading(field: Field): ValueReading | undefined {
     const profile = this.profile(field);
-    const other =
-      profile.rival &&
-      this.assumptions.takesOther({ dataset: this.dataset, table: this.table, field, profile, doubt: 'rival' });
-    return other ? profile.rival : profile.reading;
+    return profile.rival && !field.rival && this.takesOther(field, 'rival') ? profile.rival : profile.reading;
   }
 
   /** Whether the field sorts and calculates by value, not as text. */
   hasValues(field: Field): boolean {
     const profile = this.profile(field);
-    if (!isMixed(profile)) return profile.type !== 'text';
-    return this.assumptions.takesOther({ dataset: this.dataset, table: this.table, field, profile, doubt: 'mixed' });
+    return isMixed(profile) ? this.takesOther(field, 'mixed') : profile.type !== 'text';
   }
 
   /** What the field sorts by. */
-  value(field: Field, cell = this.cell(field)): string {
+  value(field: Field, cell = this.cell(field), reading = this.valueReading(field)): string {
     const profile = this.profile(field);
-    const reading = this.hasValues(field) ? this.reading(field) : undefined;
     return reading ? valueSql(cell, profile, reading) : `nfc_normalize(${textSql(cell, profile)})`;
+  }
+
+  /** The same, where it may be held against a day or a month. A time with an offset can fall on either of two. */
+  calendarValue(field: Field, cell = this.cell(field)): string {
+    const reading = this.valueReading(field);
+    const isOpen = reading?.kind === 'date' && reading.zoned && reading.format === 'date-ymd' && !field.format;
+    return this.value(
+      field,
+      cell,
+      isOpen && this.takesOther(field, 'zone') ? { ...reading, format: 'date-local' } : reading,
+    );
+  }
+
+  /** What a formula needs to know of a field, as far as that takes no query. */
+  facts(field: Field): Omit<FieldFacts, 'otherOrder'> {
+    const reading = this.valueReading(field);
+    const digits = reading && restSql(this.cell(field), this.profile(field), reading);
+    return {
+      name: field.name,
+      unit: reading?.kind === 'number' ? reading.unit : undefined,
+      rest: digits ? { digits, order: restOrderSql(digits) } : undefined,
+      isoDate: (text) => (reading?.kind === 'date' ? rewriteDay(text, reading) : text),
+    };
   }
 
   operand(field: Field): Operand {
     const profile = this.profile(field);
     const cell = this.cell(field);
-    return {
-      name: field.name,
-      dialect: this.dialect,
-      profile,
-      text: textSql(cell, profile),
-      value: () => valueSql(cell, profile, this.reading(field) as ValueReading),
+    const value = () => valueSql(cell, profile, this.reading(field) as ValueReading);
+    const longText = () => {
+      const reading = this.reading(field) as ValueReading;
+      return reading.kind === 'number'
+        ? ifNumberSql(cell, profile, reading, numberTextSql(cell, reading))
+        : `${valueText(value(), 'date', this.dialect)} || coalesce('+' || nullif(${restSql(cell, profile, reading)}, ''), '')`;
     };
+    const isLong = profile.reading && restSql(cell, profile, profile.reading);
+    const text = textSql(cell, profile);
+    return { name: field.name, dialect: this.dialect, profile, text, value, longText: isLong ? longText : undefined };
   }
 
   /** SQL for `placeholder`, `retired` or NULL. */
@@ -138,14 +179,25 @@ export class Side implements FormulaSide {
   /** For a FROM clause. Fields that formulas name are there under their own names, as typed values. */
   from(): string {
     const values = this.formulaFields.map((field) => {
-      const value = this.value(field, textColumn(field));
-      const reading = this.hasValues(field) ? this.reading(field) : undefined;
+      const value = this.calendarValue(field, textColumn(this.assumed(field)));
+      const reading = this.valueReading(field);
       return `${reading ? widened(value, reading) : value} AS ${valueColumn(this.names, field.name)}`;
     });
     return `${values.length ? `(SELECT *, ${values.join(', ')} FROM ${this.loaded.rows})` : this.loaded.rows} AS ${this.alias}`;
   }
 
   protected cell(field: Field): string {
-    return `${this.alias}.${textColumn(field)}`;
+    return `${this.alias}.${textColumn(this.assumed(field))}`;
+  }
+
+  private valueReading(field: Field): ValueReading | undefined {
+    return this.hasValues(field) ? this.reading(field) : undefined;
+  }
+
+  /** The field, or where some of its files may be written the other way and are now taken to be, its rival. */
+  private assumed(field: Field): Field {
+    return (
+      (this.loaded.profiles.has(field) && field.rival && this.takesOther(field, 'rival') && rivalField(field)) || field
+    );
   }
 }

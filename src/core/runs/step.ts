@@ -14,11 +14,12 @@ import {
   inOneBody,
   markField,
   requireField,
+  rivalField,
   type Table,
   userFields,
 } from '../tables/table';
 import { TrinoScope } from '../trino/scope';
-import { Assumptions, type Unsettled } from './assumptions';
+import { Assumptions, type UnsettledIn } from './assumptions';
 import { Datasets } from './datasets';
 import { Scope } from './scope';
 import type { Loaded } from './side';
@@ -122,9 +123,9 @@ export class Step {
           formulasOf(use, fieldNames(table)).flatMap((formula) => fieldsInFormula(formula, alias, fieldNames(table))),
         ),
       ].map(require);
-      const optional = use.ifPresent?.flatMap((name) => findField(table, name) ?? []) ?? [];
+      const optional = use.ifPresent?.(fieldNames(table)).flatMap((name) => findField(table, name) ?? []) ?? [];
       const all = use.allFields ? userFields(table) : [];
-      const fields = [
+      const named = [
         ...new Set([
           ...(use.fields ?? []).map(require),
           ...formulaFields,
@@ -133,6 +134,7 @@ export class Step {
           ...[markField(table) ?? []].flat(),
         ]),
       ];
+      const fields = [...named, ...named.flatMap((field) => rivalField(field) ?? [])];
       const hashed = use.hashed === 'all' ? all : use.hashed?.map(require);
       const rows = use.rows === 'distinct' && !inOneBody(fields) ? undefined : use.rows;
       return { key, alias, dataset: use.dataset, table, formulaFields, fields, hashed, rows };
@@ -195,14 +197,15 @@ export class Step {
     return first.result;
   }
 
-  private async question({ dataset, table, field, profile, doubt }: Unsettled): Promise<Refusal> {
-    const { sentence, cells, choices } = await explainDoubt(this.files, table, field.name, profile, doubt);
+  private async question(unsettled: UnsettledIn): Promise<Refusal> {
+    const { dataset, field } = unsettled;
+    const { sentence, ...question } = await explainDoubt(this.files, unsettled);
     return new Refusal(
       'unsettled',
       `In ${dataset}, ${sentence} The result depends on it, so choose how to read this field.`,
       {
-        place: { dataset, field: field.name, line: cells[0]?.line },
-        question: { dataset, field: field.name, cells, choices },
+        place: { dataset, field: field.name, line: question.cells[0]?.line },
+        question: { dataset, field: field.name, ...question },
       },
     );
   }

@@ -19,9 +19,10 @@ export interface FormulaSide {
 export interface Expression {
   formula: string;
   sql: string;
-  /** Each token, and where it starts in `sql`. */
-  spans: { token: Token; at: number }[];
-  usesField: boolean;
+  /** Each token, its SQL and where that starts in `sql`. */
+  spans: { token: Token; sql: string; at: number }[];
+  /** The tokens that may name a field, with its side's alias. */
+  fields: Map<Token, { alias: string; name: string }>;
   /** Fields with no cells become an untyped NULL. This is the same with each mix of them typed as dates, which some functions need. */
   retyped(): Expression[];
 }
@@ -75,19 +76,6 @@ function unknownField(formula: string, token: Token, sides: FormulaSide[]): Refu
 const ambiguousField = (formula: string, token: Token) =>
   formulaError(formula, token, `Both datasets have ${quoted(token.value)}. Write “target.” or “source.” before it.`);
 
-/** 1.15 / 2 is a double just under 0.575. Taken to its 15 good digits first, it rounds up as it does on paper. */
-function roundExactly(tokens: Token[], pieces: string[], at: number): void {
-  if (!isWord(tokens[at], 'round', 'round_even', 'floor', 'ceil', 'ceiling', 'trunc') || !isSymbol(tokens[at + 1], '('))
-    return;
-  let end = at + 2;
-  for (let depth = 0; end < tokens.length && (depth > 0 || !isSymbol(tokens[end], ',', ')')); end++) {
-    depth += Number(isSymbol(tokens[end], '(', '[')) - Number(isSymbol(tokens[end], ')', ']'));
-  }
-  if (!tokens.slice(at + 2, end).some((token) => isSymbol(token, '/'))) return;
-  pieces[at + 1] += "printf('%.15g', (";
-  pieces[end] = `)::DOUBLE)::DECIMAL(38, 18)${pieces[end]}`;
-}
-
 function compile(
   formula: string,
   tokens: Token[],
@@ -95,7 +83,7 @@ function compile(
   parameters: ReadonlyMap<string, string>,
   dateBits = 0,
 ): Expression {
-  let usesField = false;
+  const fields: Expression['fields'] = new Map();
   let empties = 0;
   const refuse = (token: Token, message: string) => formulaError(formula, token, message);
 
@@ -114,8 +102,8 @@ function compile(
       (word === 'from' && (!before || (before.kind === 'symbol' && !isSymbol(before, ')', ']'))));
     const [owner] = owners;
     if (owner) {
-      usesField = true;
       const name = findName(owner.names, token.value) as string;
+      fields.set(token, { alias: owner.alias, name });
       // A field with no cells has no type, and must not break a formula that would work on any other month's file.
       if (owners.length === 1 && owner.isEmpty(name) && !isKeywordHere(tokens, at))
         return dateBits & (1 << empties++) ? 'NULL::DATE' : 'NULL';
@@ -173,10 +161,9 @@ function compile(
   // `target.` must not stand before what is no longer a name.
   for (const at of pieces.keys())
     if (pieces[at]?.startsWith('NULL') && qualifierOf(tokens, at)) pieces.fill('', at - 2, at);
-  if (sides[0]?.dialect.mendsRounding) for (const at of tokens.keys()) roundExactly(tokens, pieces, at);
   let length = 1;
   const spans = tokens.map((token, at) => {
-    const span = { token, at: length };
+    const span = { token, sql: pieces[at] as string, at: length };
     length += (pieces[at] as string).length + 1;
     return span;
   });
@@ -184,7 +171,7 @@ function compile(
     Array.from({ length: 2 ** Math.min(empties, 6) - 1 }, (_, bits) =>
       compile(formula, tokens, sides, parameters, bits + 1),
     );
-  return { formula, sql: `(${pieces.join(' ')})`, spans, usesField, retyped };
+  return { formula, sql: `(${pieces.join(' ')})`, spans, fields, retyped };
 }
 
 const whole = (formula: string) => ({ from: 0, to: formula.length });

@@ -6,3 +6,7 @@ export const literal = (text: string): string =>
 
 export const allOf = (conditions: string[]): string => conditions.join(' AND ') || 'true';
 export const anyOf = (conditions: string[]): string => (conditions.length ? `(${conditions.join(' OR ')})` : 'false');
+
+/** DuckDB's SQL for `use(value)`, in which `value` is worked out only once. */
+export const named = (value: string, use: (name: string) => string): string =>
+  `list_transform([${value}], lambda "#v": ${use('"#v"')})[1]`;

@@ -1,26 +1,38 @@
+import { CURRENCY_CODES } from '../fields/currencies';
 import { cellKind } from '../fields/spellings';
 import type { Files } from '../store';
 import { keptRows, readRows } from '../tables/rows';
 import { type Cell, type Field, only, type Table, userFields } from '../tables/table';
+import { subjectsOf } from './names';
 
 const SAMPLE_CELLS = 100_000;
 const MOST_ROWS = 4096;
 const RUNS = 16;
 const MOST_CANDIDATES = 1500;
 
-/** `amount` is a number with decimals, which measures rather than names. */
-type Kind = 'integer' | 'amount' | 'date' | 'text' | 'empty';
+/** `amount` is a number with decimals, which measures rather than names. `words` are names, and `code` any other text. */
+type Kind = 'integer' | 'amount' | 'date' | 'currency' | 'words' | 'code' | 'empty';
 
 export interface Column {
   field: Field;
+  /** What its name is about. */
+  subjects: string[];
   cells: Cell[];
   /** Cells as keys that forgive what the comparison options can, so that lost zeros do not hide a relation. */
   keys: Cell[];
   distinct: Set<string>;
   kind: Kind;
+  /** The share of all the table's rows that repeat no earlier one, as far as the sample shows it. */
+  uniqueness: number;
+  /** Whether it numbers its rows: nearly every cell is one more than the cell above. */
+  counts: boolean;
+  /** For integers. `density` is the share of the numbers in the range that the table has. */
+  range?: { least: number; most: number; density: number };
 }
 
 export interface Sample {
+  name: string;
+  subjects: string[];
   table: Table;
   columns: Column[];
   size: number;
@@ -34,18 +46,59 @@ const forgiving = (cell: Cell) =>
     : cell
         .trim()
         .toLowerCase()
-        .replace(/^0+(?=\w)/, '');
+        .replace(/^0+(?=\w)/, '') || null;
+export const forgivingSql = (cell: string): string => `regexp_replace(lower(trim(${cell})), '^0+(\\w)', '\\1')`;
 
-function kindOf(distinct: Set<string>): Kind {
-  const some = [...distinct].slice(0, 40).filter((key) => key !== 'na');
+function kindOf(cells: Cell[]): Kind {
+  const some = [...new Set(cells.flatMap((cell) => (forgiving(cell) ? (cell as string).trim() : [])))]
+    .slice(0, 40)
+    .filter((cell) => cell !== 'NA');
+  const mostly = (fits: (cell: string) => boolean) => some.filter(fits).length > some.length * 0.7;
   if (some.length === 0) return 'empty';
-  if (some.every((key) => /^-?\d+$/.test(key))) return 'integer';
-  const kinds = new Set(some.map((key) => cellKind(key.toUpperCase())));
-  return kinds.size > 1 || kinds.has('text') ? 'text' : kinds.has('date') ? 'date' : 'amount';
+  if (mostly((cell) => /^-?\d+$/.test(cell))) return 'integer';
+  if (mostly((cell) => cellKind(cell) === 'date')) return 'date';
+  // Numbers of one pattern that do not end like money, such as `4000.100`, are accounts.
+  const isAligned =
+    new Set(some.map((cell) => cell.replace(/\d/g, '9'))).size === 1 && !/[.,]\d\d?$/.test(some[0] ?? '');
+  if (!isAligned && mostly((cell) => cellKind(cell) === 'number')) return 'amount';
+  if (mostly((cell) => CURRENCY_CODES.includes(cell))) return 'currency';
+  return mostly((cell) => /\p{L}{2} \p{L}|^\p{Lu}\p{Ll}{2,}(?: \d+)?$/u.test(cell)) ? 'words' : 'code';
+}
+
+/**
+ * In a sample of a large table, repeats are rarely both drawn. So those between two runs of rows stand for many more,
+ * while those within a run, as in a sorted file, count as they are.
+ */
+function uniquenessOf(cells: Cell[], run: number, drawnShare: number): number {
+  const firstRuns = new Map<Cell, number>();
+  let [filled, apart] = [0, 0];
+  for (const [at, cell] of cells.entries()) {
+    if (cell === null) continue;
+    filled++;
+    if (!firstRuns.has(cell)) firstRuns.set(cell, Math.floor(at / run));
+    else if (firstRuns.get(cell) !== Math.floor(at / run)) apart++;
+  }
+  if (filled * 2 <= cells.length) return 0;
+  // One such repeat may be chance, and is not scaled up.
+  const unseen = (Math.max(0, apart - 1) / filled) * (1 / drawnShare - 1);
+  return firstRuns.size / filled / (1 + unseen);
+}
+
+function columnOf(field: Field, cells: Cell[], run: number, rowCount: number): Column {
+  const keys = cells.map(forgiving);
+  const distinct = new Set(keys.filter((key) => key !== null));
+  const [kind, uniqueness] = [kindOf(cells), uniquenessOf(cells, run, cells.length / rowCount)];
+  const column = { field, subjects: subjectsOf(field.name), cells, keys, distinct, kind, uniqueness, counts: false };
+  if (kind !== 'integer') return column;
+  const numbers = [...distinct].map(Number).filter(Number.isFinite);
+  const [least, most] = [Math.min(...numbers), Math.max(...numbers)];
+  const steps = keys.filter((key, at) => Math.abs(Number(key) - Number(keys[at - 1])) === 1).length;
+  const density = Math.max(distinct.size, uniqueness * rowCount) / (most - least + 1);
+  return { ...column, counts: uniqueness > 0.7 && steps >= (keys.length - 1) * 0.7, range: { least, most, density } };
 }
 
 /** All rows of a small table; runs of rows from all over a large one. */
-export async function sampleOf(files: Files, table: Table): Promise<Sample> {
+export async function sampleOf(files: Files, table: Table, name = ''): Promise<Sample> {
   const fields = userFields(table);
   const run = Math.ceil(Math.min(MOST_ROWS, SAMPLE_CELLS / fields.length) / RUNS);
   const whole = table.rowCount <= run * RUNS;
@@ -54,13 +107,15 @@ export async function sampleOf(files: Files, table: Table): Promise<Sample> {
     whole ? at : Math.floor((Math.floor(at / run) * table.rowCount) / RUNS) + (at % run),
   );
   const rows = await readRows(files, only(table, fields), kept ? places.map((at) => kept[at] as number) : places);
-  const columns = fields.map((field, at) => {
-    const cells = rows.map((row) => row.cells[at] ?? null);
-    const keys = cells.map(forgiving);
-    const distinct = new Set(keys.filter((key) => key !== null));
-    return { field, cells, keys, distinct, kind: kindOf(distinct) };
-  });
-  return { table, columns, size: rows.length, whole };
+  const columns = fields.map((field, at) =>
+    columnOf(
+      field,
+      rows.map((row) => row.cells[at] ?? null),
+      run,
+      table.rowCount,
+    ),
+  );
+  return { name, subjects: subjectsOf(name), table, columns, size: rows.length, whole };
 }
 
 /** The tuples of the rows in which no part is empty. */

@@ -31,12 +31,13 @@ test('a source too large to sample is still found by its values', async () => {
   expect(await checks()).toEqual(['Sales>Master: Buyer=Nummer']);
 });
 
-test('two small ranges of integers, or each table’s own id, suggest nothing', async () => {
-  const { checks } = await loaded({
+test('two small ranges of integers, or each table’s own id, are never sure', async () => {
+  const { call } = await loaded({
     Staff: lines('id,age,desk', 50, (n) => `${n + 1},${20 + n},${n % 9}`),
     Parts: lines('id,stock,shelf', 80, (n) => `${n + 1},${n},${n % 7}`),
   });
-  expect(await checks()).toEqual([]);
+  const suggested = await call('suggestChecks', { datasets: ['Staff', 'Parts'] });
+  expect(suggested.filter(({ sure, match }) => sure || match[0].target === 'id')).toEqual([]);
 });
 
 test('a field named after the source refers to its id', async () => {

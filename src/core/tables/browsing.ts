@@ -1,4 +1,4 @@
-import { textSql, valueSql } from '../fields/profile';
+import { restOrderSql, restSql, textSql, valueSql } from '../fields/profile';
 import type { Job } from '../job';
 import type { Services } from '../services';
 import { allOf, anyOf, literal } from '../sql/quoting';
@@ -42,8 +42,9 @@ export async function browse(
   const order: string[] = [];
   if (sort) {
     const [cell, profile] = [textColumn(field(sort.field)), await profiler.profile(table, field(sort.field), job)];
-    const byValue =
-      profile.reading && profile.codes !== 'leading-zeros' ? [valueSql(cell, profile, profile.reading)] : [];
+    const reading = profile.codes === 'leading-zeros' ? undefined : profile.reading;
+    const rest = reading && restSql(cell, profile, reading);
+    const byValue = reading ? [valueSql(cell, profile, reading), ...(rest ? [restOrderSql(rest)] : [])] : [];
     const byText = byValue.length === 0 || profile.odd ? [textSql(cell, profile)] : [];
     order.push(...[...byValue, ...byText].map((term) => `${term} ${sort.descending ? 'DESC' : 'ASC'} NULLS LAST`));
   }

@@ -32,8 +32,9 @@ function readBody(body: Body, path: string, integers: number[]): string {
       ? `header = false, delim = '\t', quote = '', escape = '', new_line = '\\n'`
       : `header = true, delim = ${literal(body.separator)}, quote = '"', escape = '"'`;
   const lineBytes = LIMITS.rowCharacters * 4;
+  // The reader fails on a line across the end of its buffer, unless the buffer has room for that line twice.
   return `read_csv(${literal(path)}, auto_detect = false, strict_mode = true, compression = 'none', ${dialect},
-    max_line_size = ${lineBytes}, buffer_size = ${lineBytes + 1024}, columns = {${columns}})`;
+    max_line_size = ${lineBytes}, buffer_size = ${lineBytes * 2}, columns = {${columns}})`;
 }
 
 /** Brings fields into the engine as text when they are first needed, and builds the SQL that reads them there. */

@@ -27,18 +27,21 @@ export function receiving(holders: Holder[]): { reading?: ValueReading; conventi
   return { reading: first?.reading, convention: first?.settled ? first.reading.format : undefined };
 }
 
-/** How a row of the holder's dataset gives its cell to a field of that format. `change` is empty if the text stays. */
-export function mover(holder: Holder, to: ValueReading | undefined): { cell(cells: Cell[]): Cell; change: string } {
+/** How a row of the holder's dataset gives its cell to a field of that format. `change` tells one way of doing so from another. */
+export function mover(holder: Holder, to: ValueReading | undefined) {
   const from = valuesOf(holder);
   const convert = converter(from, to);
   const column = holder.side.table.fields.indexOf(holder.field);
   const { nulls } = holder.side.profile(holder.field);
   const changes = convert && from && (from.kind === 'date' || from.style !== 'plain' || from.places > 0);
+  // The new field does not keep a rival, so the two readings must count as different.
+  const dependsOnReading = changes || holder.field.rival;
   return {
-    cell(cells) {
+    cell(cells: Cell[]): Cell {
       const cell = cells[column] ?? null;
       return cell === null || nulls.includes(cell) ? null : convert ? convert(cell) : cell;
     },
-    change: changes ? `${from.format} to ${to?.format}` : '',
+    rewrites: !!changes,
+    change: dependsOnReading ? `${from?.format} to ${to?.format}` : '',
   };
 }

@@ -1,6 +1,8 @@
 import type { Format } from '../fields/formats';
 import type { Job } from '../job';
+import { Refusal } from '../problem';
 import type { Files } from '../store';
+import { quoted } from '../words';
 import { streamRows, withoutRows } from './rows';
 import { type NewField, placeFields } from './stack';
 import type { Cell, Table } from './table';
@@ -30,6 +32,12 @@ export async function rewriteTable(
   { fields: more = [], conventions, edit, added = [] }: Rewrite,
   job: Job,
 ): Promise<Table> {
+  const open = table.fields.find(({ rival }) => rival);
+  if (open?.rival) {
+    const { file, text } = open.rival.example;
+    const message = `In ${file}, ${quoted(open.name)} can be read in two ways, as in ${quoted(text)}. These records are kept from run to run, so set the field’s type first.`;
+    throw new Refusal('data', message, { place: { file, field: open.name } });
+  }
   const fields = placeFields(
     [...table.fields, ...more].map((field, at) => ({ ...field, convention: conventions?.get(at) ?? field.convention })),
   );

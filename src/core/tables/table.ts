@@ -41,6 +41,8 @@ const field = z.object({
   format: format.optional(),
   /** Known from the file or formula that the field came from, so nothing is detected. */
   declared: format.optional(),
+  /** Has a format, but reads only the cells that detection would: `0071` and `12E3` are not numbers. */
+  strict: z.boolean().optional(),
   /** Holds a workbook's own numbers, so `1.200` can only have a decimal point. */
   storedNumbers: z.boolean().optional(),
   /**
@@ -48,6 +50,11 @@ const field = z.object({
    * `open` if none settled it. The fields beside it then prove nothing.
    */
   convention: z.union([format, z.literal('open')]).optional(),
+  /**
+   * Set where some of those files fit two formats and were taken to follow the others. `column` holds the field as it
+   * would be if they had the other `format`, and `example` is a cell of theirs that it changes.
+   */
+  rival: z.object({ column: size, format, example: z.object({ file: z.string(), text: z.string() }) }).optional(),
   role: role.optional(),
 });
 export type Field = z.infer<typeof field>;
@@ -98,6 +105,16 @@ export const fieldNames = (of: Table): string[] => shownFields(of).map(({ name }
 export const only = (of: Table, fields: Field[]): Table => ({ ...of, fields });
 
 export const bodyOf = (of: Table, { body }: Field): Body => of.bodies[body] as Body;
+
+const rivalFields = new WeakMap<Field, Field>();
+
+/** The field under its `rival` format, if it has one. Always the same object, since fields are keys of maps. */
+export function rivalField(field: Field): Field | undefined {
+  const { rival, ...rest } = field;
+  if (rival && !rivalFields.has(field))
+    rivalFields.set(field, { ...rest, column: rival.column, convention: rival.format, storedNumbers: undefined });
+  return rivalFields.get(field);
+}
 
 export const inOneBody = (fields: readonly Field[]): boolean => new Set(fields.map(({ body }) => body)).size === 1;
 

@@ -30,7 +30,7 @@ export function textSql(sql: string, type: string): string {
   if (/^(?:json|array|map|row)/.test(type)) return `json_format(CAST(${sql} AS json))`;
   const text = `CAST(${declaredOf(type) === 'text' ? sql : valueSql(sql, type)} AS varchar)`;
   // Catalogs pad a fraction of a second to different lengths.
-  return /^time/.test(type) ? TRINO.replace(TRINO.replace(text, '(\\.\\d*[1-9])0+\\z', true), '\\.0*\\z', false) : text;
+  return /^time/.test(type) ? TRINO.replace(TRINO.replace(text, '(\\.\\d*[1-9])0+\\z', '$1'), '\\.0*\\z', '') : text;
 }
 
 /** Trino writes floats with an exponent. */

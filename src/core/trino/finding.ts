@@ -1,10 +1,11 @@
 // How each operation's plan finds its rows on Trino, where a row has no number to report back.
 import type { Columns } from '../expectations/columns';
 import type { Expectation } from '../expectations/settings';
-import type { MatchPlan } from '../matching/match-plan';
+import { LABELS, type MatchPlan } from '../matching/match-plan';
 import type { FoundMissing } from '../matching/missing-rows';
 import type { FoundRepeated, RepeatPlan } from '../matching/repeated-rows';
 import { amountSql } from '../review/amounts';
+import type { Review } from '../review/settings';
 import { allOf, anyOf, identifier } from '../sql/quoting';
 import type { Files } from '../store';
 import { textColumn } from '../tables/loader';
@@ -13,17 +14,18 @@ import type { Table } from '../tables/table';
 import type { TrinoScope } from './scope';
 import { sift } from './sift';
 
-const amountOf = (scope: TrinoScope, amount: string | undefined) =>
-  amount?.trim() ? amountSql(scope, amount) : undefined;
+const amountOf = (scope: TrinoScope, settings: Review) =>
+  settings.amount?.trim() ? amountSql(scope, settings) : undefined;
 
 export async function missingOnTrino(
   files: Files,
   scope: TrinoScope,
   plan: MatchPlan,
-  amount: string | undefined,
+  settings: Review,
 ): Promise<FoundMissing> {
-  const [FILTERED, SKIPPED, MATCHED, MISSING, EMPTY] = [0, 1, 2, 3, 4];
-  const { pairs, conditions, keys, isEmpty, targetFilter, checked, sourceFilter } = plan;
+  const [FILTERED, SKIPPED, MATCHED, MISSING] = [0, 1, 2, 3];
+  const missing = LABELS.map((_, at) => MISSING + at);
+  const { pairs, conditions, keys, label, targetFilter, checked, sourceFilter } = plan;
   const [target, source] = [scope.side('target'), scope.side('source')];
   const sourceRows = `${source.from()} WHERE ${allOf(sourceFilter)}`;
   // Trino plans a join far better than it does EXISTS over expressions.
@@ -38,13 +40,13 @@ export async function missingOnTrino(
     {
       from: `${target.from()} ${conditions.length ? '' : lookup}`,
       state: `CASE WHEN NOT coalesce(${allOf(targetFilter)}, false) THEN ${FILTERED} WHEN NOT (${allOf(checked)}) THEN ${SKIPPED}
-      WHEN ${matched} THEN ${MATCHED} WHEN ${isEmpty} THEN ${EMPTY} ELSE ${MISSING} END`,
-      fetched: [MISSING, EMPTY],
+      WHEN ${matched} THEN ${MATCHED} ELSE ${MISSING} + ${label} END`,
+      fetched: missing,
       sideOf: () => target,
       cells: target.cells,
       key: keys,
       rest: target.order,
-      amount: await amountOf(scope, amount),
+      amount: await amountOf(scope, settings),
     },
     [target],
   );
@@ -60,12 +62,12 @@ export async function missingOnTrino(
       labels: Int32Array.from(states, (state) => state - MISSING),
     },
     rowsIn: rowsIn(),
-    rowsChecked: rowsIn([MATCHED, MISSING, EMPTY]),
+    rowsChecked: rowsIn([MATCHED, ...missing]),
     filtered: rowsIn([FILTERED]),
     skipped: rowsIn([SKIPPED]),
     respelled: 0,
     sourceEmpty,
-    measured: measured([MATCHED, MISSING, EMPTY]),
+    measured: measured([MATCHED, ...missing]),
   };
 }
 
@@ -73,7 +75,7 @@ export async function repeatedOnTrino(
   files: Files,
   scope: TrinoScope,
   { keys, terms, compared }: RepeatPlan,
-  amount: string | undefined,
+  settings: Review,
 ): Promise<FoundRepeated> {
   const [EMPTY, ALONE, REPEATED] = [0, 1, 2];
   const target = scope.side('target');
@@ -91,7 +93,7 @@ export async function repeatedOnTrino(
       key,
       terms,
       rest: target.order,
-      amount: await amountOf(scope, amount),
+      amount: await amountOf(scope, settings),
     },
     [target],
   );

@@ -102,6 +102,13 @@ export class TrinoScope extends Scope {
       yield rows;
   }
 
+  protected override async sortKeys(expression: Expression, side: Side): Promise<string[]> {
+    return [(await this.check(expression, [side])).sql];
+  }
+
+  /** A column that is declared as text is taken to be text. */
+  protected override async otherOrder(): Promise<undefined> {}
+
   protected override async check(expression: Expression, sides: Side[]): Promise<Typed> {
     const sql = `SELECT ${expression.sql} FROM ${sides.map((side) => side.from()).join(', ')} WHERE ${expression.sql} IS NULL LIMIT 0`;
     let type = '';

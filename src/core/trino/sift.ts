@@ -1,5 +1,6 @@
 import { Refusal } from '../problem';
-import { type Measured, scaled } from '../review/amounts';
+import { type AmountSql, checkCurrencyCount, type Measured } from '../review/amounts';
+import { scaled, Totals } from '../review/money';
 import type { Files } from '../store';
 import { placeFields } from '../tables/stack';
 import type { Cell, Table } from '../tables/table';
@@ -24,7 +25,7 @@ export interface Sieve {
   terms?: { sql: string; order: string }[];
   /** What orders those that tie. */
   rest: string[];
-  amount?: { sql: string; places: number };
+  amount?: AmountSql;
   /** Stops at the first new key after this many rows. */
   enough?: number;
 }
@@ -36,6 +37,7 @@ interface Fetched {
   leads: number[];
   tied: boolean[];
   amounts: bigint[];
+  currencies: string[];
 }
 
 /** One scan gives both counts and rows, so they agree even on a table that is being written to. */
@@ -44,47 +46,49 @@ function sieveSql({ from, state, fetched, cells, key, terms = [], rest, amount }
   const order = sorts.map((_, at) => `sorts[${at + 1}] ${terms[at - key.length]?.order ?? 'ASC NULLS LAST'}`);
   const rank = (parts: number) => (parts ? `dense_rank() OVER (ORDER BY ${order.slice(0, parts).join(', ')})` : '1');
   const wanted = fetched.length ? `state IN (${fetched.join(', ')})` : 'false';
-  return `SELECT state, cells, n, CAST(amount AS varchar), CAST(total AS varchar), unvalued, ${rank(key.length)}, ${rank(key.length + terms.length)}
+  return `SELECT state, cells, n, CAST(amount AS varchar), CAST(total AS varchar), currency, ${rank(key.length)}, ${rank(key.length + terms.length)}
 FROM (
   SELECT state, if(${wanted}, cells) AS cells, count(*) AS n, arbitrary(if(${wanted}, sorts)) AS sorts,
-    arbitrary(amount) AS amount, sum(amount) AS total, count(*) - count(amount) AS unvalued
-  FROM (SELECT ${state} AS state, ${cells} AS cells, ROW(${sorts.join(', ')}) AS sorts, ${amount ? `CAST(${amount.sql} AS decimal(38, ${amount.places}))` : 'CAST(NULL AS integer)'} AS amount
+    arbitrary(amount) AS amount, sum(amount) AS total, currency
+  FROM (SELECT ${state} AS state, ${cells} AS cells, ROW(${sorts.join(', ')}) AS sorts, ${amount ? `CAST(${amount.sql} AS decimal(38, ${amount.places}))` : 'CAST(NULL AS integer)'} AS amount,
+      ${amount?.currency?.sql ?? "''"} AS currency
     FROM ${from})
-  GROUP BY 1, 2
+  GROUP BY 1, 2, currency, amount < 0
 )
 ORDER BY cells IS NOT NULL, ${order.join(', ')}`;
 }
 
 /** Runs a sieve. Fetched rows stream into a table for each side, by key, and have no line. */
 export async function sift(files: Files, scope: TrinoScope, sieve: Sieve, sides: TrinoSide[]) {
-  const totals = new Map<number, { rows: number; amount: bigint; unvalued: number }>();
+  const places = sieve.amount?.places ?? 0;
+  const totals = new Map<number, { rows: number; amounts: Totals; unvalued: number }>();
   const parts = sides.map((side) => ({
     side,
     types: side.columns.map(({ type }) => type),
     writer: new BodyWriter(files, side.columns.length),
-    found: { states: [], leads: [], tied: [], amounts: [] } as Omit<Fetched, 'table'>,
+    found: { states: [], leads: [], tied: [], amounts: [], currencies: [] } as Omit<Fetched, 'table'>,
     lead: { row: 0, key: -1, rank: -1 },
   }));
   let [complete, size, lastKey] = [true, 0, -1];
   reading: for await (const batch of scope.batches(sieveSql(sieve))) {
-    for (const [state, cells, rows, amount, total, unvalued, key, rank] of batch as [
+    for (const [state, cells, rows, amount, total, currency, key, rank] of batch as [
       number,
       Cell,
       number,
       Cell,
       Cell,
-      number,
+      string,
       number,
       number,
     ][]) {
       complete = cells === null || key === lastKey || size < (sieve.enough ?? Number.POSITIVE_INFINITY);
       if (!complete) break reading;
-      const before = totals.get(state) ?? { rows: 0, amount: 0n, unvalued: 0 };
-      totals.set(state, {
-        rows: before.rows + rows,
-        amount: before.amount + scaled(total),
-        unvalued: before.unvalued + unvalued,
-      });
+      const own = totals.get(state) ?? { rows: 0, amounts: new Totals(), unvalued: 0 };
+      totals.set(state, own);
+      own.rows += rows;
+      if (total === null) own.unvalued += rows;
+      else own.amounts.add(currency, scaled(total, places));
+      checkCurrencyCount(own.amounts, sieve.amount?.currency?.field);
       const part = parts.find(({ side }) => side === sieve.sideOf(state));
       if (cells === null || !part) continue;
       [size, lastKey] = [size + rows, key];
@@ -101,7 +105,8 @@ export async function sift(files: Files, scope: TrinoScope, sieve: Sieve, sides:
         found.states.push(state);
         found.leads.push(part.lead.row);
         found.tied.push(rank === part.lead.rank);
-        if (sieve.amount) found.amounts.push(scaled(amount));
+        if (sieve.amount) found.amounts.push(scaled(amount, places));
+        if (sieve.amount?.currency) found.currencies.push(currency);
       }
     }
     for (const { writer } of parts) await writer.flush();
@@ -130,10 +135,15 @@ export async function sift(files: Files, scope: TrinoScope, sieve: Sieve, sides:
     /** The total of these states, and the amounts of the first side's rows. */
     measured: (states?: number[]): Measured | undefined =>
       sieve.amount && {
-        places: sieve.amount.places,
-        total: among(states).reduce((sum, { amount }) => sum + amount, 0n),
+        places,
+        totals: Totals.join(among(states).map(({ amounts }) => amounts)),
         empty: among(states).reduce((sum, { unvalued }) => sum + unvalued, 0),
-        amountsOf: async (rows) => Array.from(rows, (row) => fetched[0]?.amounts[row] as bigint),
+        currency: sieve.amount.currency && { field: sieve.amount.currency.field },
+        notes: [],
+        amountsOf: async (rows) => ({
+          amounts: Array.from(rows, (row) => fetched[0]?.amounts[row] as bigint),
+          currencies: sieve.amount?.currency && Array.from(rows, (row) => fetched[0]?.currencies[row] as string),
+        }),
       },
   };
 }

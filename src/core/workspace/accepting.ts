@@ -1,13 +1,16 @@
 import { z } from 'zod';
 import type { Job } from '../job';
 import { Refusal } from '../problem';
+import { withMeaning } from '../reading/settings';
 import { dataSheet, writeExport } from '../reports/download';
 import { keyFieldsOf } from '../reports/findings';
+import { currencyField } from '../review/exceptions';
+import { amountText, Totals } from '../review/money';
 import { exceptionFields } from '../review/settings';
 import { type Anomalies, groupByKey, readRowList } from '../runs/anomalies';
 import type { Audit } from '../runs/audit';
 import { readRows } from '../tables/rows';
-import { type Cell, findName, only } from '../tables/table';
+import { type Cell, findField, findName, only } from '../tables/table';
 import { freeDatasetName, readContent } from './loading';
 import { addVersion, type Manifest, requireDtp, requireRun, requireVersion } from './manifest';
 import type { Workspace } from './workspace';
@@ -18,6 +21,8 @@ export interface Acceptance {
   reason: string;
   name: string;
   expires?: string;
+  /** The limit of each key in each currency. Absent means what it is worth now, and empty means none. */
+  upTo?: string;
 }
 
 async function contentOf({ store }: Workspace, draft: Manifest, name: string) {
@@ -48,6 +53,21 @@ async function saveExceptions(
   addVersion(draft, name, { ...content, loaded: true, descendsFrom: [] });
 }
 
+/** Writes limits as the dataset's others are written, and so that none can be read in two ways. */
+async function limitWriter({ services }: Workspace, draft: Manifest, dataset: string, name: string, job: Job) {
+  const stored = draft.datasets.find((known) => known.name === dataset)?.versions.at(-1)?.table;
+  const types = draft.dtps.flatMap(({ dtp }) => dtp.datasets?.[dataset]?.read?.types ?? []);
+  const table = stored && withMeaning(stored, { types });
+  const field = table && findField(table, name);
+  const format = field && (field.format ?? (await services.profiler.profile(table, field, job)).reading?.format);
+  return (limit: string): Cell => {
+    if (!/^(?:\d+(?:\.\d+)?)?$/.test(limit))
+      throw new Refusal('settings', 'Write the limit as a plain number, such as 12500.00, or leave it empty for none.');
+    const plain = limit.replace(/^0+(?=\d)/, '').replace(/\.\d{3}$/, '$&0');
+    return (format === 'number-comma' ? plain.replace('.', ',') : plain) || null;
+  };
+}
+
 /** The saved DTP's operation that an audit's entry stands for, even if operations were added before it since. */
 function operationOf(draft: Manifest, audit: Audit, index: number) {
   const { dtp } = requireDtp(draft, requireRun(draft, audit.run as number).dtpId);
@@ -72,7 +92,7 @@ export async function acceptKeys(
   audit: Audit,
   index: number,
   found: Anomalies,
-  { keys, reason, name, expires }: Acceptance,
+  { keys, reason, name, expires, upTo }: Acceptance,
   job: Job,
 ): Promise<string> {
   if (!reason.trim() || !name.trim()) throw new Refusal('settings', 'An exception needs a reason and a name.');
@@ -86,9 +106,8 @@ export async function acceptKeys(
 
   const list = await readRowList(workspace.store, found);
   const chosen = keys && new Set(keys);
-  const firsts = groupByKey(list).flatMap(({ at }, place) =>
-    chosen?.has(place) === false ? [] : [list.rows[at] as number],
-  );
+  const groups = groupByKey(list).filter((_, place) => chosen?.has(place) !== false);
+  const firsts = groups.map(([at]) => list.rows[at] as number);
   const keyFields = keyFieldsOf(found);
   const nulls: string[][] = [];
   for (const field of keyFields) nulls.push((await workspace.services.profiler.profile(found.table, field, job)).nulls);
@@ -96,7 +115,13 @@ export async function acceptKeys(
     cells.map((cell, at) => (cell !== null && nulls[at]?.includes(cell) ? null : cell)),
   );
 
-  const own = [...found.keyFields, ...Object.values(exceptionFields(found.keyFields))];
+  const { upTo: limitName, ...names } = exceptionFields(found.keyFields);
+  const hasCurrencies = found.amounts?.currency?.names.some(Boolean);
+  const limits = [
+    found.amounts ? limitName : [],
+    (hasCurrencies && currencyField(found.amounts?.currency)) || [],
+  ].flat();
+  const own = [...new Set([...found.keyFields, ...Object.values(names), ...limits])];
   const before = draft.datasets.some((known) => known.name === dataset)
     ? await contentOf(workspace, draft, dataset)
     : { fields: [], rows: [] };
@@ -106,12 +131,45 @@ export async function acceptKeys(
   const isRenewed = (row: Cell[]) =>
     fresh.has(JSON.stringify(keyFields.map((_, at) => row[places[at] as number] ?? null)));
   const details = [reason.trim(), name.trim(), new Date().toISOString().slice(0, 10), expires || null];
+  const written = await limitWriter(workspace, draft, dataset, limitName, job);
+  // A limit is in one currency, so a key gets an exception for each that it has.
+  const limitsOf = (group: number[]): Cell[][] =>
+    !found.amounts || upTo?.trim() === ''
+      ? [[]]
+      : [...Totals.of(list, group)].map(([currency, { debits, credits }]) => [
+          written(upTo?.trim() ?? amountText(debits + credits, found.amounts?.places ?? 0)),
+          currency || null,
+        ]);
   const rows = [
     ...before.rows.filter((row) => !isRenewed(row)).map((row) => fields.map((_, at) => row[at] ?? null)),
-    ...accepted.map((key) => fields.map((_, at) => [...key, ...details][places.indexOf(at)] ?? null)),
+    ...accepted.flatMap((key, place) =>
+      limitsOf(groups[place] as number[]).map((limit) =>
+        fields.map((_, at) => [...key, ...details, ...limit][places.indexOf(at)] ?? null),
+      ),
+    ),
   ];
   await saveExceptions(workspace, draft, dataset, fields, rows, job);
   return dataset;
+}
+
+/** Sets `Up to` in the rows at the given positions. Empty text clears it. */
+export async function limitExceptions(
+  workspace: Workspace,
+  draft: Manifest,
+  dataset: string,
+  positions: number[],
+  upTo: string,
+  job: Job,
+): Promise<void> {
+  const { fields, rows } = await contentOf(workspace, draft, dataset);
+  const name = findName(fields, 'Up to 2') ?? findName(fields, 'Up to') ?? 'Up to';
+  const all = [...new Set([...fields, name])];
+  const limit = (await limitWriter(workspace, draft, dataset, name, job))(upTo.trim());
+  const chosen = new Set(positions);
+  const changed = rows.map((row, place) =>
+    all.map((field, at) => (field === name && chosen.has(place) ? limit : (row[at] ?? null))),
+  );
+  await saveExceptions(workspace, draft, dataset, all, changed, job);
 }
 
 export async function withdrawExceptions(

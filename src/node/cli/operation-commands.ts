@@ -98,7 +98,7 @@ interface MissingOptions
   extends RunOptions,
     Pick<
       Operation<'check-missing-keys'>,
-      'validBetween' | 'targetFilter' | 'sourceFilter' | 'skipEmptyKeys' | 'amount' | 'exceptions'
+      'validBetween' | 'targetFilter' | 'sourceFilter' | 'skipEmptyKeys' | 'amount' | 'currency' | 'exceptions'
     > {
   match?: string[];
   condition?: string[];
@@ -109,11 +109,14 @@ interface MultipleOptions extends RunOptions {
   key?: string[];
   sort?: string;
   amount?: string;
+  currency?: string | false;
   ignore?: Ignorable[];
   groupEmptyKeys?: boolean;
 }
 
 const AMOUNT_HELP = 'a field or formula to total for the rows checked and found';
+const CURRENCY_HELP = 'the field by which totals are kept apart; found by its name if not given';
+const NO_CURRENCY_HELP = 'add all amounts up, since they are in one currency';
 const IGNORE_HELP = `differences to ignore in keys: ${IGNORABLE.join(', ')}`;
 
 export function addOperationCommands(program: Command): void {
@@ -129,7 +132,9 @@ export function addOperationCommands(program: Command): void {
     .option('--source-filter <sql>', 'match only these source rows')
     .option('--ignore <list>', IGNORE_HELP, ignoreList)
     .option('--amount <field|sql>', AMOUNT_HELP)
-    .option('--exceptions <file>', 'accepted keys, with Reason, Accepted by and Expires')
+    .option('--currency <field>', CURRENCY_HELP)
+    .option('--no-currency', NO_CURRENCY_HELP)
+    .option('--exceptions <file>', 'accepted keys, with Reason, Accepted by, Expires and Up to')
     .option('--skip-empty-keys', 'do not check rows with an empty key');
   addReadingOptions(addRunOptions(missing), ['target', 'source']).action(
     (targetFile: string, sourceFile: string, options: MissingOptions) =>
@@ -146,6 +151,7 @@ export function addOperationCommands(program: Command): void {
           : [];
         const settings = {
           amount: options.amount,
+          currency: options.currency,
           exceptions: exceptions[0]?.dataset,
           target: target.dataset,
           source: source.dataset,
@@ -173,12 +179,14 @@ export function addOperationCommands(program: Command): void {
     .option('--sort <sql>', 'the sort criterion; the first row of each key stays')
     .option('--ignore <list>', IGNORE_HELP, ignoreList)
     .option('--amount <field|sql>', AMOUNT_HELP)
+    .option('--currency <field>', CURRENCY_HELP)
+    .option('--no-currency', NO_CURRENCY_HELP)
     .option('--group-empty-keys', 'treat rows with an empty key as repeats of each other')
     .option('--out <file>', 'write the rows that stay: .csv, .tsv, .xlsx or .json');
   addReadingOptions(addRunOptions(multiple)).action((file: string, options: MultipleOptions) =>
     act(options, async (session) => {
       const target = await loadOf(session, file, options, 'target');
-      const { sort, amount, ignore, groupEmptyKeys } = options;
+      const { sort, amount, currency, ignore, groupEmptyKeys } = options;
       const names =
         options.key ??
         (ignore &&
@@ -186,7 +194,7 @@ export function addOperationCommands(program: Command): void {
       const keys = names?.map((field) => (ignore ? { field, ignore } : field));
       return runOne(
         session,
-        { operation: 'delete-multiple-keys', target: target.dataset, keys, sort, amount, groupEmptyKeys },
+        { operation: 'delete-multiple-keys', target: target.dataset, keys, sort, amount, currency, groupEmptyKeys },
         [target],
         options,
         target.dataset,

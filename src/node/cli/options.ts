@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { z } from 'zod';
-import { format } from '../../core/fields/formats';
+import { NAMED_FORMATS } from '../../core/fields/formats';
 import { Refusal } from '../../core/problem';
 import { SEPARATOR_NAMES } from '../../core/reading/account';
 import { mergeReadings, type Reading, reading } from '../../core/reading/settings';
@@ -24,7 +24,7 @@ const READING_FLAGS: [flag: string, help: string, parse?: typeof collect | typeo
   ['total <keep|skip>', 'a last row that looks like a total'],
   ['footer <keep|skip>', 'notes under the table'],
   ['null <text>', 'a text that means empty; "" for none (repeatable)', collect],
-  ['type <field=format>', `${format.options.join(', ')} (repeatable)`, assignment],
+  ['type <field=format>', `${NAMED_FORMATS.join(', ')}, or a pattern such as DD.MM.YYYY (repeatable)`, assignment],
   ['rename <header=field>', 'read a header as another field (repeatable)', assignment],
 ];
 

@@ -31,7 +31,10 @@ export function problemHelp({ place, question, detail, code }: Problem, inDtpFil
       inDtpFile
         ? `datasets: { ${JSON.stringify(question.dataset)}: { read: { types: [{ field: ${JSON.stringify(question.field)}, as: ${format} }] } } }`
         : `--type ${JSON.stringify(`${question.field}=${format}`)}`;
-    return question.choices.map(({ format, label }) => `  ${answer(format)}   ${label}`);
+    const pattern = { format: 'DD.MM.YYYY', label: 'Dates in a pattern of your own, such as this one' };
+    return [...question.choices, ...(question.takesPattern ? [pattern] : [])].map(
+      ({ format, label }) => `  ${answer(format)}   ${label}`,
+    );
   }
   if (place?.formula === undefined) return code === 'internal' && detail ? [`  ${detail}`] : [];
   const { formula, from = 0, to = from } = place;

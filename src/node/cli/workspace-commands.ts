@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import { type Command, Option } from 'commander';
-import { FORMAT_LABELS } from '../../core/fields/formats';
+import { formatLabel } from '../../core/fields/formats';
 import { Refusal } from '../../core/problem';
 import { howRead } from '../../core/reading/account';
 import type { Upload } from '../../core/reading/read-file';
@@ -61,7 +61,7 @@ async function read(session: Session, pattern: string, options: CommonOptions & 
   for (const file of files) print(`${file.name}: ${howRead(file)}`);
   print(`\n${plural(fields.length, 'field')}`);
   for (const { name, type, format } of fields)
-    print(`  ${name}: ${type}${format === 'text' ? '' : ` (${FORMAT_LABELS[format].replace(/^\w+,? | \(.*/g, '')})`}`);
+    print(`  ${name}: ${type}${format === 'text' ? '' : ` (${formatLabel(format).replace(/^\w+,? | \(.*/g, '')})`}`);
   if (notes.length) print(`\nNotes\n${notes.map((note) => `  ${note}`).join('\n')}`);
   print(`\n${plural(rowCount, 'row')}`);
   printTable(

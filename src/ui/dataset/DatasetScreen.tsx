@@ -100,7 +100,7 @@ function Browser({ name, version }: { name: string; version: VersionSummary }) {
           onClick={() =>
             startMissingKeys(
               datasets.map((other) => other.name),
-              name,
+              { target: name },
             )
           }
         >

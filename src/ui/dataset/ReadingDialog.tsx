@@ -1,12 +1,13 @@
 import { Button, Group, Modal, NativeSelect, Stack, Text } from '@mantine/core';
 import { useState } from 'react';
-import { FORMAT_LABELS, type Format } from '../../core/fields/formats';
+import { type Format, formatLabel, NAMED_FORMATS } from '../../core/fields/formats';
 import { linesEquation } from '../../core/reading/account';
 import type { Upload } from '../../core/reading/read-file';
 import { mergeReadings, type Reading } from '../../core/reading/settings';
 import { bytesText } from '../../core/words';
 import { useQuery } from '../backend/use-query';
 import { DataGrid } from '../grid/DataGrid';
+import { DatePatternInput } from '../shared/DatePatternInput';
 import { Part } from '../shared/Screen';
 import { ProblemNotice } from '../shared/Status';
 import { Waiting } from '../shared/Waiting';
@@ -33,8 +34,14 @@ export default function ReadingDialog({ uploads, reading: saved, onApply, onClos
   const job = tried.job ?? described.job;
   const problem = tried.problem ?? described.problem;
 
+  const [patternFor, askPattern] = useState<string>();
+  const setType = (field: string, as?: Format) => {
+    change({
+      types: [...(reading.types?.filter((type) => type.field !== field) ?? []), ...(as ? [{ field, as }] : [])],
+    });
+    askPattern(undefined);
+  };
   const typeChoice = (field: string) => {
-    const others = reading.types?.filter((type) => type.field !== field) ?? [];
     const chosen = reading.types?.find((type) => type.field === field)?.as;
     const found = described.data?.find(({ name }) => name === field);
     const detected = chosen || !found ? 'Auto' : `${found.type}${found.unsettled ? ', unsettled' : ''}`;
@@ -46,11 +53,15 @@ export default function ReadingDialog({ uploads, reading: saved, onApply, onClos
           aria-label={`Type of ${field}`}
           data={[
             { value: '', label: detected },
-            ...Object.entries(FORMAT_LABELS).map(([value, label]) => ({ value, label })),
+            ...[...new Set([...NAMED_FORMATS, chosen ?? 'text'])].map((value) => ({
+              value,
+              label: formatLabel(value),
+            })),
+            { value: 'pattern', label: 'Date, in another pattern…' },
           ]}
           value={chosen ?? ''}
           onChange={({ target: { value } }) =>
-            change({ types: value ? [...others, { field, as: value as Format }] : others })
+            value === 'pattern' ? askPattern(field) : setType(field, (value as Format) || undefined)
           }
         />
       </>
@@ -93,6 +104,7 @@ export default function ReadingDialog({ uploads, reading: saved, onApply, onClos
         </Stack>
         <Stack gap={8} mih={0}>
           {problem && <ProblemNotice problem={problem} />}
+          {patternFor && <DatePatternInput field={patternFor} onUse={(pattern) => setType(patternFor, pattern)} />}
           {draft && (
             <Stack className="card" gap={0} flex={1} mih={0}>
               <DataGrid

@@ -16,6 +16,7 @@ import { Blank, Body, Part, Screen } from '../shared/Screen';
 import { Trend } from '../shared/Trend';
 import { confirm } from '../shell/confirm';
 import { useDroppedFiles } from '../shell/dropping';
+import { lacksMatchingFields } from './forms/Candidates';
 import { Memory } from './Memory';
 import NewFiles from './NewFiles';
 import { Operations } from './Operations';
@@ -58,7 +59,7 @@ function Editor({ saved, place }: { saved: SavedDtp; place: string }) {
       <Button
         variant="filled"
         leftSection={<IconPlayerPlay size={14} />}
-        disabled={running || dtp.operations.length === 0}
+        disabled={running || dtp.operations.length === 0 || dtp.operations.some(lacksMatchingFields)}
         onClick={run}
       >
         Run

@@ -2,12 +2,13 @@ import { Button, Group, Menu, Stack, Text, TextInput, Title, UnstyledButton } fr
 import { IconArrowLeft, IconArrowRight, IconCopy, IconEye, IconEyeOff, IconPlus, IconTrash } from '@tabler/icons-react';
 import { type ComponentType, useState } from 'react';
 import { DEFINITIONS, definitionOf, type Operation, type OperationId, titleOf } from '../../core/operations/registry';
+import { freeName } from '../../core/words';
 import type { Dtp } from '../../core/workspace/dtp';
 import { fieldsBefore } from '../../core/workspace/dtps';
 import { act } from '../backend/act';
 import { useOverview } from '../backend/client';
 import { useQuery } from '../backend/use-query';
-import { likeliestCheck } from '../home/starting';
+import { checkName, likeliestCheck } from '../home/starting';
 import { IconButton } from '../shared/buttons';
 import { Part } from '../shared/Screen';
 import { type FormProps, SurroundingsContext } from './forms/context';
@@ -44,6 +45,7 @@ export function Operations({ id, dtp, edit, running, first }: Props) {
   const index = Math.min(chosen, operations.length - 1);
   const operation = operations[index];
   const { versions, fields } = useStart(id);
+  const { dtps } = useOverview();
   const upToHere = operations.slice(0, index + 1).map((step, at) => ({
     ...step,
     name: undefined,
@@ -61,10 +63,18 @@ export function Operations({ id, dtp, edit, running, first }: Props) {
     choose(select);
   };
   const change = (part: Partial<Operation>) =>
-    edit((before) => ({
-      ...before,
-      operations: before.operations.with(index, { ...before.operations[index], ...part } as Operation),
-    }));
+    edit((before) => {
+      const [old, changed] = [before.operations[index], { ...before.operations[index], ...part } as Operation];
+      const isGenerated =
+        index === 0 &&
+        old &&
+        'source' in old &&
+        before.name.replace(/ \d+$/, '') === checkName(old).replace(/ \d+$/, '');
+      const renamed = isGenerated && 'source' in changed && checkName(changed) !== checkName(old);
+      const isTaken = (name: string) => dtps.some((other) => other.id !== id && other.dtp.name === name);
+      const name = renamed ? freeName(checkName(changed), isTaken) : before.name;
+      return { ...before, name, operations: before.operations.with(index, changed) };
+    });
   const move = (by: number) =>
     setOperations((all) => all.toSpliced(index, 1).toSpliced(index + by, 0, operation as Operation), index + by);
   const add = async (kind: OperationId) => {
@@ -73,7 +83,7 @@ export function Operations({ id, dtp, edit, running, first }: Props) {
     const target = last || datasets[0] || '';
     const wanted = FORMS[kind].paired && datasets.length > 1 && versions.has(target);
     const suggested = wanted
-      ? await act('Looking for Matching Fields', (job) => likeliestCheck(job, datasets, last))
+      ? await act('Looking for Matching Fields', (job) => likeliestCheck(job, datasets, { target: last }))
       : undefined;
     setOperations(
       (all) => [

@@ -3,6 +3,7 @@ import { operationTitle } from '../../core/reports/report';
 import { openFindings } from '../../core/runs/audit';
 import type { Query } from '../backend/use-query';
 import { Findings } from '../run/Findings';
+import { OtherWay } from '../run/OtherWay';
 import type { Mend } from '../run/remedies';
 import { Verdict } from '../run/Verdict';
 import { ProblemNotice } from '../shared/Status';
@@ -55,6 +56,7 @@ export function Preview({
                 : shown.messages.map(asPreview)
             }
             step={shown}
+            action={<OtherWay step={shown} />}
             onMend={onMend}
           />
           {(shown.anomalies.length ? openFindings(shown) : [undefined]).map((_, set) => (

@@ -96,9 +96,9 @@ export function JustAdded() {
   const alike = [...layouts.values()].find(
     (group) => group.length > 1 && group.every((dataset) => latest(dataset).files.length === 1),
   );
-  const [candidates, target] =
+  const [candidates, involving] =
     names.length > 1 ? [names] : [all.filter((dataset) => !latest(dataset).remote).map(({ name }) => name), names[0]];
-  const check = () => startMissingKeys(candidates, target);
+  const check = () => startMissingKeys(candidates, { involving });
   const actions = (
     <>
       {alike && (
@@ -129,7 +129,7 @@ export function JustAdded() {
           hint={all.length < 2 ? 'Add a second file to check one against the other.' : undefined}
           actions={actions}
         >
-          {!(alike && alike.length > 2) && <SuggestedChecks datasets={candidates} target={target} />}
+          {!(alike && alike.length > 2) && <SuggestedChecks datasets={candidates} involving={involving} />}
           <SimpleGrid cols={added.length > 1 ? 2 : 1} style={{ alignItems: 'start' }}>
             {added.map((dataset) => {
               const version = latest(dataset);

@@ -1,4 +1,5 @@
-import type { Suggestion } from '../../core/suggestions/checks';
+import type { MatchingFields } from '../../core/matching/matching-fields';
+import type { Check, Wanted } from '../../core/suggestions/checks';
 import type { Dtp } from '../../core/workspace/dtp';
 import { act } from '../backend/act';
 import type { ClientJob } from '../backend/client';
@@ -15,25 +16,26 @@ export async function startDtp(title: string, make: (job: ClientJob) => Promise<
 
 export const startEmptyDtp = () => startDtp('Making the DTP', () => ({ name: 'New DTP', operations: [] }));
 
-export const startCheck = (choose: (job: ClientJob) => Promise<Suggestion> | Suggestion) =>
+/** What a DTP is called until the user names it. */
+export const checkName = ({ target, source }: Pick<Check, 'target' | 'source'>): string =>
+  source ? `${target} against ${source}` : `Missing keys in ${target}`;
+
+export const startCheck = (choose: (job: ClientJob) => Promise<MatchingFields> | MatchingFields) =>
   startDtp('Looking for Matching Fields', async (job) => {
     const settings = await choose(job);
-    const name = settings.source
-      ? `${settings.target} against ${settings.source}`
-      : `Missing keys in ${settings.target}`;
-    return { name, operations: [{ operation: 'check-missing-keys', ...settings }] };
+    return { name: checkName(settings), operations: [{ operation: 'check-missing-keys', ...settings }] };
   });
 
-/** The likeliest check. Where nothing suggests one, the first dataset is the target and the next the source. */
-export async function likeliestCheck(job: ClientJob, datasets: string[], wanted?: string): Promise<Suggestion> {
-  const [likeliest] = await job.call('suggestChecks', { datasets, target: wanted });
-  const target = wanted ?? datasets[0] ?? '';
-  const source = datasets.find((name) => name !== target) ?? '';
-  return likeliest ?? { target, source, match: source ? await job.call('suggestMatch', { target, source }) : [] };
+/** The likeliest check. Unless it is sure, it has no pairs, and its form then shows the candidates. */
+export async function likeliestCheck(job: ClientJob, datasets: string[], wanted: Wanted = {}): Promise<Check> {
+  const [likeliest] = await job.call('suggestChecks', { datasets, ...wanted });
+  const first = wanted.target ?? wanted.involving ?? datasets[0] ?? '';
+  const { target = first, source = datasets.find((name) => name !== first) ?? '' } = likeliest ?? {};
+  return { target, source, match: likeliest?.sure ? likeliest.match : [] };
 }
 
-export const startMissingKeys = (datasets: string[], target?: string) =>
-  startCheck((job) => likeliestCheck(job, datasets, target));
+export const startMissingKeys = (datasets: string[], wanted?: Wanted) =>
+  startCheck((job) => likeliestCheck(job, datasets, wanted));
 
 export const startMultipleKeys = (target: string) =>
   startDtp('Making the DTP', () => ({

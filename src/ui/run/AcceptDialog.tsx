@@ -1,4 +1,4 @@
-import { Group, Text, TextInput } from '@mantine/core';
+import { Group, NativeSelect, Text, TextInput } from '@mantine/core';
 import { useState } from 'react';
 import type { FindingsId } from '../../core/api/views';
 import type { ParameterValues } from '../../core/sql/parameters';
@@ -9,22 +9,39 @@ import { runDtp } from './run-dtp';
 interface Props {
   findings: FindingsId & { audit: number };
   dtpId: string;
+  hasAmount: boolean;
   parameters: ParameterValues;
   onClose(): void;
 }
 
-export function AcceptDialog({ findings, dtpId, parameters, onClose }: Props) {
+const LIMITS = [
+  { value: 'now', label: 'What each key is worth now' },
+  { value: 'other', label: 'Another amount' },
+  { value: 'none', label: 'Any amount' },
+];
+
+export function AcceptDialog({ findings, dtpId, hasAmount, parameters, onClose }: Props) {
   const [keys, setKeys] = useState<number[]>([]);
   const [name, setName] = useUserName();
   const [reason, setReason] = useState('');
   const [expires, setExpires] = useState('');
+  const [limit, setLimit] = useState('now');
+  const [amount, setAmount] = useState('');
+  const upTo = { none: '', other: amount }[limit];
   return (
     <FormDialog
       title="Accept exceptions"
       verb="Accept and run again"
       size={680}
-      ready={keys.length > 0 && !!reason.trim() && !!name.trim()}
-      onSubmit={() => runDtp(dtpId, parameters, (job) => job.call('accept', { findings, keys, reason, name, expires }))}
+      ready={
+        keys.length > 0 &&
+        !!reason.trim() &&
+        !!name.trim() &&
+        (limit !== 'other' || /^\d+(?:\.\d+)?$/.test(amount.trim()))
+      }
+      onSubmit={() =>
+        runDtp(dtpId, parameters, (job) => job.call('accept', { findings, keys, reason, name, expires, upTo }))
+      }
       onClose={onClose}
     >
       <Text c="dimmed">
@@ -38,6 +55,28 @@ export function AcceptDialog({ findings, dtpId, parameters, onClose }: Props) {
         onChange={setKeys}
       />
       <TextInput label="Reason" value={reason} onChange={(event) => setReason(event.target.value)} />
+      {hasAmount && (
+        <Group grow align="start">
+          <NativeSelect
+            label="Up to"
+            description="Past this, the key is open again. Debits and credits both count."
+            inputWrapperOrder={['label', 'input', 'description']}
+            data={LIMITS}
+            value={limit}
+            onChange={(event) => setLimit(event.target.value)}
+          />
+          {limit === 'other' && (
+            <TextInput
+              label="Limit"
+              description="A plain number, such as 12500.00"
+              inputWrapperOrder={['label', 'input', 'description']}
+              inputMode="decimal"
+              value={amount}
+              onChange={(event) => setAmount(event.target.value)}
+            />
+          )}
+        </Group>
+      )}
       <Group grow align="start">
         <TextInput label="Your name" value={name} onChange={(event) => setName(event.target.value)} />
         <TextInput

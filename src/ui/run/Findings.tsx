@@ -43,9 +43,7 @@ export function Findings({ id, audit, step, set = 0, fill, onMend, onAccept }: P
     'changes',
     typeof id === 'number' && found && hasKeys(found) ? findings : undefined,
   );
-  const hasCauses =
-    found?.keys ||
-    (found?.matching && (found.count > 0 || found.matching.settings.match?.some(({ ignore }) => ignore)));
+  const hasCauses = found?.keys || found?.matching;
   const causes = useQuery('causes', hasCauses ? findings : undefined);
   const explained = (!!causes.data && !!found?.matching) || undefined;
   const acceptedSet = step.anomalies.findIndex(({ kind }) => kind === 'accepted');

@@ -21,6 +21,7 @@ import { confirm } from '../shell/confirm';
 import { AcceptDialog } from './AcceptDialog';
 import { AuditTable } from './AuditTable';
 import { Findings } from './Findings';
+import { OtherWay } from './OtherWay';
 import { Results } from './Results';
 import type { Mend } from './remedies';
 import { runDtp } from './run-dtp';
@@ -111,6 +112,7 @@ function Details({ run, audit }: { run: RunSummary; audit: Audit }) {
         status={audit.status}
         messages={[audit.verdict, ...(alone ? step.messages.slice(1) : [])]}
         step={decisive}
+        action={alone && <OtherWay step={step} />}
         onMend={
           saved &&
           ((mend) =>
@@ -129,6 +131,7 @@ function Details({ run, audit }: { run: RunSummary; audit: Audit }) {
         <AcceptDialog
           findings={{ audit: run.number, operation: step.index, set: 0 }}
           dtpId={run.dtpId}
+          hasAmount={!!step.anomalies[0]?.amounts}
           parameters={audit.parameters}
           onClose={() => setAccepting(false)}
         />
@@ -138,7 +141,7 @@ function Details({ run, audit }: { run: RunSummary; audit: Audit }) {
       {alone ? (
         table
       ) : (
-        <Part title={operationTitle(step)} hint={step.messages.join(' ')}>
+        <Part title={operationTitle(step)} hint={step.messages.join(' ')} actions={<OtherWay step={step} />}>
           {findings}
         </Part>
       )}

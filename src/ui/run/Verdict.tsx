@@ -1,7 +1,9 @@
 import { Button, Group, Text } from '@mantine/core';
+import type { ReactNode } from 'react';
 import type { OperationAudit } from '../../core/runs/audit';
+import { DatePatternInput } from '../shared/DatePatternInput';
 import { type Look, Notice } from '../shared/Status';
-import { type Mend, remedies } from './remedies';
+import { answer, type Mend, remedies } from './remedies';
 
 interface Props {
   status: Look;
@@ -10,11 +12,13 @@ interface Props {
   /** The operation that decided it. */
   step?: OperationAudit;
   large?: boolean;
+  action?: ReactNode;
   onMend?(mend: Mend): void;
 }
 
-export function Verdict({ status, messages: [verdict, ...notes], step, large, onMend }: Props) {
+export function Verdict({ status, messages: [verdict, ...notes], step, large, action, onMend }: Props) {
   const problem = step?.problem;
+  const question = problem?.question;
   const offers = step ? remedies(step) : [];
   return (
     <Notice status={status}>
@@ -39,6 +43,8 @@ export function Verdict({ status, messages: [verdict, ...notes], step, large, on
           ))}
         </Group>
       )}
+      {question?.takesPattern && onMend && <DatePatternInput onUse={(pattern) => onMend(answer(question, pattern))} />}
+      {action}
     </Notice>
   );
 }

@@ -1,11 +1,22 @@
+import type { Format } from '../../core/fields/formats';
 import { keysIgnoring } from '../../core/matching/key-fields';
 import { type Ignorable, withIgnored } from '../../core/matching/options';
 import type { Operation } from '../../core/operations/registry';
+import type { Question } from '../../core/problem';
 import type { Anomalies } from '../../core/runs/anomalies';
 import type { OperationAudit } from '../../core/runs/audit';
 import type { Dtp } from '../../core/workspace/dtp';
 
 export type Mend = (dtp: Dtp) => Dtp;
+
+/** Has the DTP read the field that was asked about in this format. */
+export const answer =
+  ({ dataset, field }: Question, as: Format): Mend =>
+  (dtp) => {
+    const known = dtp.datasets?.[dataset];
+    const types = [...(known?.read?.types ?? []).filter((type) => type.field !== field), { field, as }];
+    return { ...dtp, datasets: { ...dtp.datasets, [dataset]: { ...known, read: { ...known?.read, types } } } };
+  };
 
 /** Changes to the DTP that would get past an operation's error: an answer to its question, or an operation before it. */
 export function remedies({ problem, index }: OperationAudit): { label: string; mend: Mend }[] {
@@ -19,15 +30,7 @@ export function remedies({ problem, index }: OperationAudit): { label: string; m
       },
     ];
   }
-  return (question?.choices ?? []).map(({ format: as, label }) => ({
-    label,
-    mend(dtp) {
-      const { dataset, field } = question as NonNullable<typeof question>;
-      const known = dtp.datasets?.[dataset];
-      const types = [...(known?.read?.types ?? []).filter((type) => type.field !== field), { field, as }];
-      return { ...dtp, datasets: { ...dtp.datasets, [dataset]: { ...known, read: { ...known?.read, types } } } };
-    },
-  }));
+  return question ? question.choices.map(({ format, label }) => ({ label, mend: answer(question, format) })) : [];
 }
 
 /** How to have an operation ignore more in each part of its key, if it can be told to. */

@@ -1,4 +1,5 @@
 import { Part } from '../../shared/Screen';
+import { Candidates } from './Candidates';
 import type { FormProps } from './context';
 import { Pairs } from './Pairs';
 import { Sides } from './Sides';
@@ -12,6 +13,7 @@ export function LoadRecordsForm({ value, change }: FormProps<'load-records'>) {
         title="Business key"
         hint="A known key is updated and a new one is added. Other fields go by name."
       >
+        <Candidates target={value.target} source={value.source} pairs={value.match} onPick={change} />
         <Pairs
           target={value.target}
           source={value.source}

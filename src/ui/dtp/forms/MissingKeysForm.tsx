@@ -3,6 +3,7 @@ import { IconX } from '@tabler/icons-react';
 import { matchPercent, matchShare } from '../../../core/words';
 import { IconButton } from '../../shared/buttons';
 import { Part } from '../../shared/Screen';
+import { Candidates } from './Candidates';
 import { type FormProps, useSurroundings } from './context';
 import { Pairs } from './Pairs';
 import { AddButton, FieldPicker, Flag, without } from './pickers';
@@ -40,6 +41,9 @@ export function MissingKeysForm({ value, change }: FormProps<'check-missing-keys
         title="Matching Fields"
         hint="A target row is missing when no source row has the same values in these fields."
       >
+        {!conditions.length && !validBetween.length && (
+          <Candidates target={target} source={source} pairs={value.match} eitherWay onPick={change} />
+        )}
         <Pairs target={target} source={source} pairs={value.match} formulas onChange={(match) => change({ match })} />
         <MatchRate />
       </Part>

@@ -3,14 +3,13 @@ import { IconX } from '@tabler/icons-react';
 import type { Reference } from '../../../core/references/resolve';
 import { IconButton } from '../../shared/buttons';
 import { Part } from '../../shared/Screen';
+import { Candidates } from './Candidates';
 import type { FormProps } from './context';
 import { Pairs } from './Pairs';
 import { AddButton, DatasetPicker, FieldPicker, Flag } from './pickers';
-import { useSuggestedMatch } from './Sides';
 
 export function ReferencesForm({ value, change }: FormProps<'resolve-missing-references'>) {
   const { target, references } = value;
-  const suggest = useSuggestedMatch();
   return (
     <>
       <DatasetPicker
@@ -30,16 +29,17 @@ export function ReferencesForm({ value, change }: FormProps<'resolve-missing-ref
             onClick={() => change({ references: references.toSpliced(at, 1) })}
           />
         );
-        const choose = async (name: string) =>
-          edit({
-            source: name,
-            surrogateKey: undefined,
-            match: name === target ? [] : await suggest({ target, source: name }),
-          });
+        const choose = (name: string) => edit({ source: name, surrogateKey: undefined });
         return (
           <Part key={at} order={3} title={`Reference ${at + 1}`} actions={remove}>
             <Stack className="card" gap={10} p={10}>
               <DatasetPicker label="Source" hint="The records, such as products" value={source} onChange={choose} />
+              <Candidates
+                target={target}
+                source={source}
+                pairs={match}
+                onPick={(check) => edit({ match: check.match })}
+              />
               <Pairs target={target} source={source} pairs={match} onChange={(pairs) => edit({ match: pairs })} />
               <div className="form-row">
                 <TextInput

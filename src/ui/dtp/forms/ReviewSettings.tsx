@@ -1,5 +1,6 @@
-import { Button, Group, Select } from '@mantine/core';
+import { Button, Group, NativeSelect, Select, TextInput } from '@mantine/core';
 import { useState } from 'react';
+import { suggestCurrency } from '../../../core/review/currency-field';
 import type { Review } from '../../../core/review/settings';
 import { act } from '../../backend/act';
 import { RowPicker } from '../../grid/RowPicker';
@@ -24,6 +25,51 @@ function WithdrawDialog({ dataset, onClose }: { dataset: string; onClose(): void
   );
 }
 
+function LimitDialog({ dataset, onClose }: { dataset: string; onClose(): void }) {
+  const [rows, setRows] = useState<number[]>([]);
+  const [upTo, setUpTo] = useState('');
+  return (
+    <FormDialog
+      title="Change limits"
+      verb={upTo.trim() ? 'Set the limit' : 'Clear the limit'}
+      size={860}
+      ready={rows.length > 0}
+      onSubmit={() => act('Changing the limits', (job) => job.call('limitExceptions', { dataset, rows, upTo }))}
+      onClose={onClose}
+    >
+      <RowPicker view={{ table: { dataset } }} noun="exception" hidden={['Line']} chosen={rows} onChange={setRows} />
+      <TextInput
+        label="Up to"
+        placeholder="No limit"
+        inputMode="decimal"
+        value={upTo}
+        onChange={(event) => setUpTo(event.target.value)}
+      />
+    </FormDialog>
+  );
+}
+
+/** Options are positions among the fields, since a field may have any name. */
+function CurrencyPicker({ value: { target, amount = '', currency }, change }: Omit<Props, 'takesExceptions'>) {
+  const known = useSurroundings().fields.get(target) ?? [];
+  const names = currency && !known.includes(currency) ? [...known, currency] : known;
+  const suggested = suggestCurrency(amount, known);
+  return (
+    <NativeSelect
+      label="Currency"
+      description="Each currency gets a total of its own."
+      inputWrapperOrder={['label', 'input', 'description']}
+      data={[
+        { value: 'unset', label: suggested ? `${suggested} (suggested)` : 'None found' },
+        { value: 'none', label: 'None: all amounts are in one currency' },
+        ...names.map((label, at) => ({ value: String(at), label })),
+      ]}
+      value={currency === false ? 'none' : currency ? String(names.indexOf(currency)) : 'unset'}
+      onChange={({ target: { value } }) => change({ currency: value === 'none' ? false : names[Number(value)] })}
+    />
+  );
+}
+
 interface Props {
   value: Review & { target: string; source?: string };
   change(part: Review): void;
@@ -31,9 +77,10 @@ interface Props {
 }
 
 /** The amount to total, and the dataset of accepted exceptions. */
-export function ReviewSettings({ value: { target, source, amount, exceptions }, change, takesExceptions }: Props) {
+export function ReviewSettings({ value, change, takesExceptions }: Props) {
+  const { target, source, amount, exceptions } = value;
   const { versions } = useSurroundings();
-  const [withdrawing, setWithdrawing] = useState(false);
+  const [dialog, open] = useState<'withdraw' | 'limit'>();
   const others = [...versions.keys()].filter((name) => name !== target && name !== source);
   return (
     <>
@@ -45,6 +92,7 @@ export function ReviewSettings({ value: { target, source, amount, exceptions }, 
           value={amount}
           onChange={(text) => change({ amount: text || undefined })}
         />
+        {amount && <CurrencyPicker value={value} change={change} />}
       </Part>
       {takesExceptions && (
         <Part
@@ -63,12 +111,20 @@ export function ReviewSettings({ value: { target, source, amount, exceptions }, 
               onChange={(name) => change({ exceptions: name ?? undefined })}
             />
             {exceptions && versions.has(exceptions) && (
-              <Button h={30} onClick={() => setWithdrawing(true)}>
-                Withdraw…
-              </Button>
+              <>
+                <Button h={30} onClick={() => open('limit')}>
+                  Limits…
+                </Button>
+                <Button h={30} onClick={() => open('withdraw')}>
+                  Withdraw…
+                </Button>
+              </>
             )}
           </Group>
-          {withdrawing && exceptions && <WithdrawDialog dataset={exceptions} onClose={() => setWithdrawing(false)} />}
+          {dialog === 'withdraw' && exceptions && (
+            <WithdrawDialog dataset={exceptions} onClose={() => open(undefined)} />
+          )}
+          {dialog === 'limit' && exceptions && <LimitDialog dataset={exceptions} onClose={() => open(undefined)} />}
         </Part>
       )}
     </>

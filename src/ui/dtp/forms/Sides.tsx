@@ -1,58 +1,25 @@
 import { IconArrowsExchange } from '@tabler/icons-react';
-import { act } from '../../backend/act';
+import { type MatchingFields, swapped } from '../../../core/matching/matching-fields';
 import { IconButton } from '../../shared/buttons';
-import { useSurroundings } from './context';
 import { DatasetPicker } from './pickers';
 
-interface Chosen {
-  target: string;
-  source: string;
-}
-
-type Match = { target: string; source: string }[];
-
-/** Fills in Matching Fields for two datasets, if the workspace has both. */
-export function useSuggestedMatch(): (chosen: Chosen) => Promise<Match> {
-  const { versions } = useSurroundings();
-  return async ({ target, source }) =>
-    (versions.has(target) &&
-      versions.has(source) &&
-      (await act('Looking for Matching Fields', (job) => job.call('suggestMatch', { target, source })))) ||
-    [];
-}
-
-/** Target and source. Choosing either brings Matching Fields that suit the two. */
-export function Sides({
-  value: { target, source },
+/** Target and source. Choosing another keeps the pairs, and the form marks those whose fields are gone. */
+export function Sides<Settings extends MatchingFields>({
+  value,
   hints,
   onChange,
 }: {
-  value: Chosen;
+  value: Settings;
   hints: [string, string];
-  onChange(part: Partial<Chosen & { match: Match }>): void;
+  onChange(part: Partial<Settings> | Partial<Pick<Settings, 'target'>> | Partial<Pick<Settings, 'source'>>): void;
 }) {
-  const suggest = useSuggestedMatch();
-  const choose = async (chosen: Chosen) => onChange({ ...chosen, match: await suggest(chosen) });
+  const { target, source } = value;
   return (
     <div className="form-row">
-      <DatasetPicker
-        label="Target"
-        hint={hints[0]}
-        value={target}
-        onChange={(name) => choose({ target: name, source })}
-      />
-      <DatasetPicker
-        label="Source"
-        hint={hints[1]}
-        value={source}
-        onChange={(name) => choose({ target, source: name })}
-      />
+      <DatasetPicker label="Target" hint={hints[0]} value={target} onChange={(name) => onChange({ target: name })} />
+      <DatasetPicker label="Source" hint={hints[1]} value={source} onChange={(name) => onChange({ source: name })} />
       <div style={{ marginTop: 21 }}>
-        <IconButton
-          icon={IconArrowsExchange}
-          label="Swap target and source"
-          onClick={() => choose({ target: source, source: target })}
-        />
+        <IconButton icon={IconArrowsExchange} label="Swap target and source" onClick={() => onChange(swapped(value))} />
       </div>
     </div>
   );

@@ -85,7 +85,7 @@ export function FieldPicker({ label, dataset, value, onChange, optional, samples
         placeholder={optional ?? 'Choose a field'}
         nothingFoundMessage="No such field"
         data={absent ? [value, ...names] : names}
-        error={absent}
+        error={absent && `Not in ${dataset}`}
         value={known ?? (value || null)}
         onChange={(field) => onChange(field ?? '')}
         onFocus={(event) => event.target.select()}

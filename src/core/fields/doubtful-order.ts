@@ -1,0 +1,32 @@
+// Text sorts letter by letter. These tell when that is probably not the order that the user means.
+import { literal } from '../sql/quoting';
+import type { Profile } from './profile';
+
+const YEAR = '(?:19|20)\\d\\d';
+const TIME = '(?:\\W+\\d\\d?[:.h]\\d\\d.*)?';
+const COMPACT = `[0-3]?\\d[0-3]\\d${YEAR}`;
+/** Dates that do not start with their year, whatever their marks and language. */
+const DATE_LIKE = [
+  `(?:\\pL+\\W+)?\\d\\d?\\D{1,12}\\d\\d?\\D{1,3}(?:\\d\\d|\\d{4})\\D{0,3}${TIME}`,
+  `(?:\\pL*\\W*\\d\\d?\\D{1,16}|\\pL{3,}\\.? )${YEAR}\\D{0,3}${TIME}`,
+  `\\d\\d?\\W*\\pL{3,}\\W*\\d\\d${TIME}`,
+  `${COMPACT}(?:\\d{4}|\\d{6})?${TIME}`,
+].join('|');
+
+/** Whether a field could be either: it is text, or numbers of the size of `15102026`. */
+export const orderMayMislead = ({ type, reading }: Profile): boolean =>
+  type === 'text' || (reading?.kind === 'number' && reading.places === 0 && reading.wholeDigits === 8);
+
+/** SQL for conditions on a cell's text. */
+export const looksLikeDate = (text: string): string => `regexp_full_match(trim(${text}), ${literal(DATE_LIKE)})`;
+export const isDigits = (text: string): string => `regexp_full_match(${text}, '\\d+')`;
+/** Such as `2026-9`, which sorts after `2026-10`. */
+export const isUnpaddedDate = (text: string): string =>
+  `regexp_matches(${text}, '^${YEAR}\\D{1,2}(?:\\d+\\D)?\\d(?:\\D|$)')`;
+
+/** SQL that sorts texts the other way round. Where that gives the same result, their order decided nothing. */
+export const reversed = (sql: string): string =>
+  `CASE WHEN ${sql} IS NOT NULL THEN list_append(list_transform(string_split(CAST(${sql} AS VARCHAR), ''), lambda "#c": -unicode("#c")), 1) END`;
+
+/** SQL that sorts texts of digits by their value. */
+export const byValue = (sql: string): string => `lpad(${sql}, 80, '0')`;

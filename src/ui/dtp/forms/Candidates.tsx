@@ -1,0 +1,42 @@
+import { type Pair, written } from '../../../core/matching/matching-fields';
+import type { Operation } from '../../../core/operations/registry';
+import type { Check } from '../../../core/suggestions/checks';
+import { findName } from '../../../core/tables/table';
+import { useQuery } from '../../backend/use-query';
+import { SuggestionList } from '../../shared/SuggestionList';
+import { useSurroundings } from './context';
+
+/** Whether an operation waits for the user to say how its two datasets match. */
+export const lacksMatchingFields = (operation: Operation): boolean =>
+  !operation.disabled &&
+  'source' in operation &&
+  !operation.match?.length &&
+  !('validBetween' in operation && operation.validBetween?.length) &&
+  !('conditions' in operation && written(...(operation.conditions ?? [])).length);
+
+interface Props {
+  target: string;
+  source: string;
+  pairs: Pair[] | undefined;
+  /** Whether checks of the source against the target are offered too. */
+  eitherWay?: boolean;
+  onPick(check: Check): void;
+}
+
+/** Ways to match two datasets, while the form has no pair, or one whose field is gone. */
+export function Candidates({ target, source, pairs = [], eitherWay, onPick }: Props) {
+  const { versions, fields } = useSurroundings();
+  const isGone = (dataset: string, name?: string) => !!name && !findName(fields.get(dataset) ?? [], name);
+  const isOpen = pairs.length === 0 || pairs.some((pair) => isGone(target, pair.target) || isGone(source, pair.source));
+  const { data } = useQuery(
+    'suggestChecks',
+    isOpen && versions.has(target) && versions.has(source)
+      ? { datasets: [target, source], target: eitherWay ? undefined : target }
+      : undefined,
+  );
+  if (!data?.length) return null;
+  const heading = data[0]?.sure
+    ? 'Pick this check, or add pairs of your own.'
+    : 'The files do not show which check you mean. Pick one, or add pairs of your own.';
+  return <SuggestionList label="Possible checks" heading={heading} suggestions={data} onPick={onPick} />;
+}
