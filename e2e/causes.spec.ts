@@ -35,7 +35,7 @@ test('checks are suggested with their match rates, and an option that merges key
     'trips.csv': 'trip,dest\n1,AMS\n2,AMS\n3,cdg\n4,LIS\n5,OSL\n',
   });
   const suggestion = page.getByRole('region', { name: 'Suggested checks' }).getByRole('button');
-  await expect(suggestion).toHaveText(['trips against sites on dest → code60% of 5 rows match']);
+  await expect(suggestion).toHaveText(['trips against sites on dest → code60% of 5 rows match, 2 missing']);
   await cockpit.look('suggestions');
   await suggestion.click();
   await click('Ignore letter case');

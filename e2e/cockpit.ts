@@ -49,6 +49,8 @@ export function drive(page, testInfo) {
       await button(opener).click();
       await page.getByRole('menuitem', { name: item }).click();
     },
+    /** Picks among the checks that the editor is not sure of. */
+    pick: (name) => page.getByRole('region', { name: 'Possible checks' }).getByRole('button', { name }).first().click(),
     tab: (name) => page.getByRole('tab', { name }).click(),
     type: (label, text) => page.getByRole('textbox', { name: label, exact: true }).fill(text),
 

@@ -40,6 +40,9 @@ for (const width of [1024, 1920]) {
     await expect(page.getByRole('region', { name: 'Suggested checks' })).toContainText('match');
     await look('added');
     await click('Check Missing Keys');
+    await expect(page.getByRole('region', { name: 'Possible checks' })).toContainText('match');
+    await look('candidates');
+    await cockpit.pick('against');
     await expect(cockpit.preview).toBeVisible();
     await page.getByRole('combobox', { name: 'Target field 1' }).waitFor();
     await look('editor');

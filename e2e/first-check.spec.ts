@@ -122,7 +122,6 @@ test('a long run shows progress, and cancelling changes nothing', async ({ cockp
   await cockpit.drop({ 'a.csv': invoices(150_000), 'b.csv': invoices(150_000) });
   await expect(cockpit.page.getByRole('table', { name: 'First rows of b' })).toBeVisible();
   await cockpit.click('Check Missing Keys');
-  await cockpit.click('Remove pair 1');
   await cockpit.click('SQL condition');
   await cockpit.type('Condition 1', 'target.Amount * source.Amount < 0 ');
   await cockpit.click('Run');

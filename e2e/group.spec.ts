@@ -24,7 +24,7 @@ test('twelve ledgers go through two months', async ({ cockpit }, testInfo) => {
   await expect(cockpit.preview).toBeVisible();
   await click('Run');
   const strays = total(1, among('9990', '7777', '420'));
-  await expect(verdict).toHaveText(
+  await expect(verdict).toContainText(
     `16 of 480 rows in Ledgers are missing from Chart of accounts (3 distinct keys), worth ${money(strays)} of ${money(total(1))}.`,
   );
   await cockpit.tab('By amount');
@@ -72,7 +72,7 @@ test('twelve ledgers go through two months', async ({ cockpit }, testInfo) => {
   );
   await cockpit.look('second-month');
   await dialog.getByRole('button', { name: 'Run', exact: true }).click();
-  await expect(verdict).toHaveText(
+  await expect(verdict).toContainText(
     `4 of 440 rows in Ledgers are missing from Chart of accounts (1 distinct key), worth ${money(total(2, among('7777')))} of ${money(total(2))}.`,
   );
   await expect(

@@ -49,6 +49,7 @@ test('a source that repeats its key offers Delete Multiple Keys', async ({ cockp
   await cockpit.rows('First rows of codes', ['A|x', 'A|y', 'C|z']);
   await cockpit.click('New DTP');
   await cockpit.page.getByRole('button', { name: 'Resolve Missing References' }).click();
+  await cockpit.pick('facts against codes');
   await expect(cockpit.preview).toContainText('codes repeats 1 business key: “A”');
   await cockpit.click('Add Delete Multiple Keys on codes');
   await cockpit.click('Run');

@@ -1,5 +1,4 @@
 import { seeded } from './seeded';
-import { csv } from './support';
 
 /** What a source lists: names for its file, for the target's field that refers to it, and for its own key. */
 const THINGS = [
@@ -115,7 +114,9 @@ export function relatedFiles(seed) {
     ]),
   ];
   const content = (fields, of) =>
-    csv([fields.map(([name]) => name), ...of.map((n, at) => fields.map(([, cell]) => cell(n, at)))]);
+    [fields.map(([name]) => name), ...of.map((n, at) => fields.map(([, cell]) => cell(n, at)))]
+      .map((row) => `${row}\n`)
+      .join('');
   const [target, source] = chance(0.15) ? shuffled(pick(NAMELESS_FILES)) : [pick(thing.events), pick(thing.files)];
   return {
     files: shuffled([

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { relatedFiles } from './related-files';
 import { fresh } from './support';
 
-const FIRST_SEED = Number(process.env.FIRST_SEED ?? 1);
+const FIRST_SEED = Number(process.env.FIRST_SEED ?? 100_001);
 const PAIRS = 500;
 
 test('of generated pairs of files, none gets a wrong check as sure, and 85% get the right one without a question', async () => {

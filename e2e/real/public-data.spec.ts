@@ -12,6 +12,8 @@ for (const { target, source, pair, rows, distinct, keys } of MISSING) {
     await expect(page.getByRole('table', { name: `First rows of ${stem(source)}` })).toBeVisible();
     await cockpit.link(stem(target));
     await click('Check Missing Keys');
+    // Two bare lists of small ids do not show which is the target.
+    if (pair[0] === 'id') await cockpit.pick(`${stem(target)} against`);
     await expect(cockpit.preview).toBeVisible();
     await expect(page.getByRole('combobox', { name: 'Target field 1' })).toHaveValue(pair[0]);
     await expect(page.getByRole('combobox', { name: 'Source field 1' })).toHaveValue(pair[1]);

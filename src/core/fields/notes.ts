@@ -98,6 +98,7 @@ export async function explainDoubt(files: Files, unsettled: Unsettled) {
   const [sentence, ...formats] = doubtWords(unsettled, cellList(cells));
   const consequences = (format: Format) => {
     if (doubt === 'zone') return format === 'date-local' ? [] : ['times are taken in UTC'];
+    if (doubt !== 'mixed' && doubt !== 'codes' && format === 'text') return ['it sorts letter by letter'];
     if (doubt !== 'mixed' || format === 'text') return [];
     return [
       marksOf(profile.reading) ? `${marksMeaning(profile.reading)}; a cell with no mark keeps its sign` : [],

@@ -40,7 +40,7 @@ export const MARK_PAIRS = [
   ['S', 'H'],
 ];
 
-export const GAP = '[ \u00a0\u202f]';
+const GAP = '[ \u00a0\u202f]';
 const MINUS = '[-\u2212]';
 export const DASH = '[-\u2013\u2014]';
 export const CODE = `(?:${CURRENCY_CODES.join('|')})`;

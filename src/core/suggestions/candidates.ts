@@ -1,10 +1,12 @@
 import { isNamed, type Link, namePoints } from './evidence';
-import { type Column, type Sample, smallestKeys, uniqueness } from './sample';
+import { type Column, type Sample, smallestKeys } from './sample';
 
 /** With fewer distinct rows than this, fields are not the source's key. */
-const LEAST_UNIQUE = 0.6;
+export const LEAST_UNIQUE = 0.6;
+const NEARLY_UNIQUE = 0.9;
 /** Every field is held against every other, so those further to the right are left out. */
 const MOST_COLUMNS = 250;
+const MOST_COUNTED = 24;
 
 /** Fields of a target that may refer to a key of a source. */
 export interface Candidate {
@@ -15,8 +17,11 @@ export interface Candidate {
   uniqueness: number;
 }
 
-const shapesOf = ({ distinct }: Column) =>
-  new Set([...distinct].slice(0, 50).map((key) => key.replace(/\p{L}+/gu, 'a').replace(/\d+/g, '9')));
+/** Such as `inv-9`. Where the letters vary too, they all count as one. */
+function shapesOf({ distinct }: Column): Set<string> {
+  const shapes = new Set([...distinct].slice(0, 50).map((key) => key.replace(/\d+/g, '9')));
+  return shapes.size < 10 ? shapes : new Set([...shapes].map((shape) => shape.replace(/\p{L}+/gu, 'a')));
+}
 
 /** Whether the source may hold a fair share of the target's values. Of a large source, only their look can tell. */
 function mayOverlap({ target, source }: Link, { whole }: Sample): boolean {
@@ -29,31 +34,48 @@ function mayOverlap({ target, source }: Link, { whole }: Sample): boolean {
   return target.kind === source.kind && [...shapesOf(target)].some((shape) => shapes.has(shape));
 }
 
-/** Every way in which the target may refer to the source: by one field, or by several with like names. */
-export async function candidatesBetween(target: Sample, source: Sample): Promise<Candidate[]> {
+function linksBetween(target: Sample, source: Sample): Link[] {
   const filled = ({ columns }: Sample) => columns.filter(({ kind }) => kind !== 'empty').slice(0, MOST_COLUMNS);
-  const links = filled(source).flatMap((to) =>
+  return filled(source).flatMap((to) =>
     filled(target).flatMap((from) => (from.field === to.field ? [] : { target: from, source: to })),
   );
-  const singles = links
-    .filter((link) => link.source.uniqueness >= LEAST_UNIQUE && (isNamed(link, source) || mayOverlap(link, source)))
-    .map((link) => ({ links: [link], uniqueness: link.source.uniqueness }));
+}
 
-  // A key of several fields takes each one's best link, and no field that is a key alone.
+/** Every way in which the target may refer to the source by one field. */
+export const byOneField = (target: Sample, source: Sample): Candidate[] =>
+  linksBetween(target, source)
+    .filter((link) => link.source.uniqueness >= LEAST_UNIQUE && (isNamed(link, source) || mayOverlap(link, source)))
+    .map((link) => ({ target, source, links: [link], uniqueness: link.source.uniqueness }));
+
+/** The smallest sets of several fields that are a key of the source, or nearly, each with the field that fits it best. */
+export async function bySeveralFields(
+  target: Sample,
+  source: Sample,
+  uniquenessOf: (key: Column[]) => Promise<number>,
+): Promise<Candidate[]> {
   const best = new Map<Column, Link>();
-  for (const link of links.filter((each) => each.source.uniqueness < 1 && each.source.kind !== 'amount')) {
+  for (const link of linksBetween(target, source)) {
+    const { uniqueness, kind, distinct } = link.source;
+    if (uniqueness >= 1 || kind === 'amount' || distinct.size < 2) continue;
     const known = best.get(link.source);
     const isBetter = known ? namePoints(link) > namePoints(known) : namePoints(link) >= 0;
-    const isTelling = isNamed(link, source) || (link.source.kind === 'code' && link.source.distinct.size > 1);
-    if (isBetter && isTelling && mayOverlap(link, source)) best.set(link.source, link);
+    if (isBetter && (isNamed(link, source) || kind === 'code') && mayOverlap(link, source)) best.set(link.source, link);
   }
-  const { size } = source;
-  const keysOf = (least: number) =>
-    smallestKeys([...best.keys()].slice(0, 16), { size, least, most: 6 }, async (set) => set.length > 1);
-  const unique = await keysOf(1);
-  const composites = (unique.length ? unique : await keysOf(0.9))
-    .map((key) => ({ links: key.map((column) => best.get(column) as Link), uniqueness: uniqueness(key, size) }))
-    .filter((each) => new Set(each.links.map((link) => link.target)).size === each.links.length)
-    .filter((each) => each.links.every((link) => link.source.uniqueness < each.uniqueness));
-  return [...singles, ...composites].map((each) => ({ ...each, target, source }));
+  const shares = new Map<Column[], number>();
+  const isKey = async (key: Column[]) => {
+    if (key.length === 1 || (!source.whole && shares.size >= MOST_COUNTED)) return false;
+    const share = await uniquenessOf(key);
+    shares.set(key, share);
+    return share >= NEARLY_UNIQUE && key.every(({ uniqueness }) => uniqueness < share);
+  };
+  const columns = [...best.keys()].slice(0, 16);
+  const keys = await smallestKeys(columns, { size: source.size, least: NEARLY_UNIQUE, most: 6 }, isKey);
+  return keys
+    .map((key) => ({
+      target,
+      source,
+      links: key.map((column) => best.get(column) as Link),
+      uniqueness: shares.get(key) as number,
+    }))
+    .filter(({ links }) => new Set(links.map((link) => link.target)).size === links.length);
 }

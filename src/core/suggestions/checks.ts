@@ -1,11 +1,23 @@
 import type { Job } from '../job';
 import type { Services } from '../services';
 import type { Table } from '../tables/table';
-import { type Candidate, candidatesBetween } from './candidates';
-import { AGREES, agreement, CLOSE, isNamed, isWording, type Overlap, PLAUSIBLE, pointsOf, SURE } from './evidence';
+import { byOneField, bySeveralFields, type Candidate, LEAST_UNIQUE } from './candidates';
+import {
+  AGREES,
+  agreement,
+  CLOSE,
+  isNamed,
+  isWording,
+  type Link,
+  type Overlap,
+  PLAUSIBLE,
+  pointsOf,
+  SURE,
+} from './evidence';
+import { countRepeats } from './key-fields';
 import { isAttribute } from './names';
 import { lookedUpOverlap, sampledOverlap } from './overlap';
-import { type Sample, sampleOf } from './sample';
+import { type Column, type Sample, sampleOf, uniqueness } from './sample';
 
 export interface Check {
   target: string;
@@ -33,32 +45,41 @@ const WHOLE_OVERLAP: Overlap = { rate: 1, hits: 200 };
 /** Without a word from the names, this share of the target must match. */
 const LEAST_RATE = 0.4;
 
-/** The candidates with their points, best first. A large source is only looked into for one that could come near the top. */
-async function weigh(services: Services, candidates: Candidate[], job: Job): Promise<Weighed[]> {
+/** Of all rows. A sample misses most repeats of a file that lists its keys once for each of a few companies. */
+const uniquenessOf = async (services: Services, source: Sample, key: Column[], job: Job) =>
+  source.whole
+    ? uniqueness(key, source.size)
+    : 1 - (await countRepeats(services, source, key, job)) / source.table.rowCount;
+
+const mostPoints = (all: Weighed[]) => Math.max(PLAUSIBLE, ...all.map(({ points }) => points));
+
+/** Adds the candidates to `weighed`, with their points. A large source is read only for one that could come near the top. */
+async function weigh(services: Services, candidates: Candidate[], weighed: Weighed[], job: Job): Promise<void> {
   const points = ({ links, target, source, uniqueness }: Candidate, overlap: Overlap) =>
     pointsOf(links, target, source, uniqueness, overlap);
-  const weighed: Weighed[] = [];
   const add = (candidate: Candidate, overlap: Overlap) => {
-    if (overlap.rate >= LEAST_RATE || candidate.links.every((link) => isNamed(link, candidate.source)))
+    const { links, source, uniqueness } = candidate;
+    if (uniqueness >= LEAST_UNIQUE && (overlap.rate >= LEAST_RATE || links.every((link) => isNamed(link, source))))
       weighed.push({ ...candidate, points: points(candidate, overlap) });
   };
-  const unknown: Weighed[] = [];
+  const large = [];
   for (const candidate of candidates) {
     const overlap = sampledOverlap(candidate.links, candidate.source);
-    if (overlap) add(candidate, overlap);
-    else unknown.push({ ...candidate, points: points(candidate, WHOLE_OVERLAP) });
+    if (overlap && candidate.source.whole) add(candidate, overlap);
+    else large.push({ candidate, overlap, most: points(candidate, overlap ?? WHOLE_OVERLAP) });
   }
-  for (const [at, candidate] of unknown.sort((a, b) => b.points - a.points).entries()) {
-    if (candidate.points < Math.max(PLAUSIBLE, ...weighed.map((each) => each.points - CLOSE))) break;
-    // One that is not looked up stays close to the best, so that the user is asked.
-    if (at < MOST_LOOKUPS) add(candidate, await lookedUpOverlap(services, candidate.links, candidate.source, job));
-    else
-      weighed.push({
-        ...candidate,
-        points: Math.min(candidate.points, Math.max(PLAUSIBLE, ...weighed.map((each) => each.points)) - 0.1),
-      });
+  for (const [at, { candidate, overlap, most }] of large.sort((a, b) => b.most - a.most).entries()) {
+    if (most < Math.max(PLAUSIBLE, mostPoints(weighed) - CLOSE)) break;
+    const { links, source } = candidate;
+    if (at >= MOST_LOOKUPS) {
+      // One that is not looked up stays close to the best, so that the user is asked.
+      weighed.push({ ...candidate, points: Math.min(most, mostPoints(weighed) - 0.1) });
+      continue;
+    }
+    const [{ source: column }, second] = links as [Link, Link?];
+    if (!second) candidate.uniqueness = column.uniqueness = await uniquenessOf(services, source, [column], job);
+    add(candidate, overlap ?? (await lookedUpOverlap(services, links, source, job)));
   }
-  return weighed;
 }
 
 const checkOf = ({ target, source, links }: Candidate): Check => ({
@@ -83,6 +104,10 @@ const byPoints = (a: Weighed, b: Weighed) =>
 function isSure(all: Weighed[]): boolean {
   const [best, next] = all;
   if (!best || best.isTurned || best.points < SURE || (next && best.points - next.points < CLOSE)) return false;
+  // Small numbers that fit the source's code also fit its row counter.
+  const [link] = best.links as [Link];
+  if (link.source.counts && next?.links[0]?.target === link.target && best.points - next.points < CLOSE * 2)
+    return false;
   // Names match wherever a file carries them along, also when the numbers beside them do not.
   const isCode = ({ links, source }: Weighed) =>
     links.every(
@@ -93,15 +118,29 @@ function isSure(all: Weighed[]): boolean {
         (isNamed(link, source) || !link.target.counts),
     );
   return (
-    !best.links.some((link) => isWording(link.source)) ||
+    !best.links.some(({ source }) => isWording(source)) ||
     !all.some((other) => other.source === best.source && other !== best && isCode(other))
   );
 }
 
 /** The checks between two datasets, best first. With a `target`, they all have that one. */
 async function checksBetween(services: Services, one: Sample, other: Sample, target: string | undefined, job: Job) {
-  const backwards = one === other ? [] : await candidatesBetween(other, one);
-  const weighed = await weigh(services, [...(await candidatesBetween(one, other)), ...backwards], job);
+  const ways: [Sample, Sample][] =
+    one === other
+      ? [[one, one]]
+      : [
+          [one, other],
+          [other, one],
+        ];
+  const weighed: Weighed[] = [];
+  const hasKey = (source: Sample) =>
+    weighed.some((each) => each.points >= SURE && (each.source !== source || each.uniqueness === 1));
+  // The smaller source goes first, since what it shows can spare the larger one from being read.
+  for (const [from, to] of ways.sort(([, a], [, b]) => a.table.rowCount - b.table.rowCount)) {
+    await weigh(services, byOneField(from, to), weighed, job);
+    if (!to.whole && hasKey(to)) continue;
+    await weigh(services, await bySeveralFields(from, to, (key) => uniquenessOf(services, to, key, job)), weighed, job);
+  }
   // Where a code leads to the same rows as a name does, the name was only carried along.
   const isByName = ({ links }: Weighed) => links.some((link) => isWording(link.source));
   const hasCode = weighed.some(

@@ -1,6 +1,7 @@
 // How strongly the names and the cells of two files say that fields of one refer to fields of the other.
 // A point is roughly a doubling of the odds. A high match rate earns no more than a fair one, since it would favour
 // the check that finds nothing.
+import { looseName } from '../words';
 import {
   clash,
   isAboutEvents,
@@ -49,6 +50,9 @@ const refersToFile = ({ target }: Link, source: Sample) =>
 /** What the two names say, whichever file is the target. */
 export function namePoints({ target, source }: Link): number {
   if (clash(target.subjects, source.subjects)) return -3;
+  // Every file has an `id` of its own, but two that are not row counters are likely to be the same.
+  if (target.subjects.length === 0 && looseName(target.field.name) === looseName(source.field.name))
+    return target.counts || source.counts ? 0 : 1.5;
   const oneIsLabel = isLabel(target.subjects) !== isLabel(source.subjects);
   return oneIsLabel ? 0 : 2 * likeness(target.subjects, source.subjects);
 }
@@ -109,6 +113,12 @@ export function agreement(links: Link[], target: Sample, source: Sample): number
 }
 export const AGREES = 0.7;
 
+/** Whether the target's numbers all lie at the low end of the source's, as a count or a rating does beside a list of ids. */
+function staysLow({ target, source }: Link): boolean {
+  const [own, listed] = [target.range, source.range];
+  return !!own && !!listed && target.cells.length >= 20 && own.most < 100 && own.most < listed.most * 0.3;
+}
+
 const keyPoints = (uniqueness: number) => Math.min(2, 2 - (0.97 - uniqueness) * 7);
 
 /** The evidence that `links` are how the target refers to the source, whose key has the given uniqueness. */
@@ -138,6 +148,11 @@ export function pointsOf(
     single && isOwnKey(first.target, target) && !refersToFile(first, source) ? -1.5 : 0,
     single && first.target.counts && !named ? -3 : 0,
     links.some((link) => isRowNumber(link.source.subjects) && link.source.counts) ? -4 : 0,
+    single && !named && staysLow(first) ? -5 : 0,
+    single && !named && first.source.kind === 'integer' && uniqueness < 0.8 ? -3 : 0,
     single || named ? 0 : -2,
+    -0.5 * Math.max(0, links.length - 2),
+    // With no value in common, the name must be about that one thing, as `Units on order` is not.
+    hits === 0 && first.target.subjects.length > Math.max(1, first.source.subjects.length) ? -5 : 0,
   ].reduce((sum, points) => sum + points);
 }

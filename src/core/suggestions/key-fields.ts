@@ -11,7 +11,7 @@ const NEARLY = 0.9;
 const MOST_COUNTED = 12;
 
 /** How many rows repeat an earlier one's key. A sample can miss most of them. */
-async function countRepeats(
+export async function countRepeats(
   { engine, loader }: Services,
   { table, whole }: Sample,
   key: Column[],

@@ -57,7 +57,8 @@ export function postings(company: string, month: 1 | 2): Posting[] {
       day: ['2026', `0${month}`, String(1 + ((row * 5) % 28)).padStart(2, '0')],
       account: stray || (accounts[(row + place) % accounts.length] as string),
       text: TEXTS[row % TEXTS.length] as string,
-      cents: (((row + 3) * (place + 7) * 7919 * month) % 480_000) - 60_000,
+      // The clearing account stays within what was accepted for it in the first month.
+      cents: (((row + 3) * (place + 7) * 7919 * (stray === '9990' ? 1 : month)) % 480_000) - 60_000,
     };
   });
 }

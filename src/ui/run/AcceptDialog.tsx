@@ -58,6 +58,7 @@ export function AcceptDialog({ findings, dtpId, hasAmount, parameters, onClose }
       {hasAmount && (
         <Group grow align="start">
           <NativeSelect
+            size="xs"
             label="Up to"
             description="Past this, the key is open again. Debits and credits both count."
             inputWrapperOrder={['label', 'input', 'description']}

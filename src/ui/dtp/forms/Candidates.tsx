@@ -1,4 +1,4 @@
-import { type Pair, written } from '../../../core/matching/matching-fields';
+import { type MatchingFields, type Pair, written } from '../../../core/matching/matching-fields';
 import type { Operation } from '../../../core/operations/registry';
 import type { Check } from '../../../core/suggestions/checks';
 import { findName } from '../../../core/tables/table';
@@ -7,12 +7,13 @@ import { SuggestionList } from '../../shared/SuggestionList';
 import { useSurroundings } from './context';
 
 /** Whether an operation waits for the user to say how its two datasets match. */
-export const lacksMatchingFields = (operation: Operation): boolean =>
-  !operation.disabled &&
-  'source' in operation &&
-  !operation.match?.length &&
-  !('validBetween' in operation && operation.validBetween?.length) &&
-  !('conditions' in operation && written(...(operation.conditions ?? [])).length);
+export function lacksMatchingFields(operation: Operation): boolean {
+  if (operation.disabled) return false;
+  if ('references' in operation) return operation.references.some(({ match }) => match.length === 0);
+  if (!('source' in operation)) return false;
+  const { match = [], validBetween = [], conditions = [] }: MatchingFields = operation;
+  return match.length + validBetween.length + written(...conditions).length === 0;
+}
 
 interface Props {
   target: string;

@@ -56,6 +56,8 @@ function CurrencyPicker({ value: { target, amount = '', currency }, change }: Om
   const suggested = suggestCurrency(amount, known);
   return (
     <NativeSelect
+      size="xs"
+      mt={6}
       label="Currency"
       description="Each currency gets a total of its own."
       inputWrapperOrder={['label', 'input', 'description']}
