@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { parquetWriteBuffer } from 'hyparquet-writer';
+import { IGNORABLE } from '../../src/core/matching/options';
 import { Session } from '../../src/node/session';
 import { dtpOver, lake } from '../../test/trino/lake';
 import { expect, test } from '../cockpit';
@@ -10,7 +11,32 @@ const FIELDS = {
   word: [
     'varchar',
     'STRING',
-    ['a', 'A', 'a ', '\u00a0a', 'é', 'e\u0301', 'E', '007', '7', '', "it's", 'ς', 'Σ', 'ß', '😀', '\uffee', 'x\n'],
+    [
+      'a',
+      'A',
+      'a ',
+      '\u00a0a',
+      'é',
+      'e\u0301',
+      'E',
+      '007',
+      '7',
+      '',
+      "it's",
+      ' ',
+      'a  b',
+      'a\u200b b',
+      'a-b',
+      'Łø',
+      'कमल',
+      'कमला',
+      'ς',
+      'Σ',
+      'ß',
+      '😀',
+      '\uffee',
+      'x\n',
+    ],
   ],
   big: ['bigint', 'INT64', [7n, 0n, -1n, 9007199254740992n, 9007199254740993n]],
   day: ['timestamp(3)', 'TIMESTAMP', ['2026-01-31 00:00:00', '2026-01-31 14:00:00', '2026-02-01 00:00:00']],
@@ -22,7 +48,7 @@ const rows = fc.array(fc.tuple(...Object.values(FIELDS).map(([, , values]) => fc
   maxLength: 24,
 });
 const fields = fc.subarray(NAMES, { minLength: 1, maxLength: 2 });
-const ignore = fc.subarray(['case', 'spaces', 'leading-zeros', 'accents']);
+const ignore = fc.subarray(IGNORABLE);
 const flag = fc.boolean();
 const sides = { target: fc.constant('T'), source: fc.constant('S') };
 const keys = fc.tuple(fields, ignore).map(([names, options]) => names.map((field) => ({ field, ignore: options })));
@@ -37,17 +63,19 @@ const OPERATIONS = {
     conditions: fc.constantFrom([], [], ['target.big >= source.big']),
     validBetween: fc.constantFrom([], [], [{ date: 'day', to: 'day' }]),
     sourceFilter: fc.constantFrom(undefined, 'n % 3 > 0'),
-    targetFilter: fc.constantFrom(undefined, 'big <> 0'),
+    targetFilter: fc.constantFrom(undefined, 'big <> 0', 'big <> 7'),
     skipEmptyKeys: flag,
     amount: fc.constant('big'),
+    currency: fc.constantFrom(undefined, 'word'),
   },
-  'check-multiple-keys': { target: sides.target, keys, groupEmptyKeys: flag },
+  'check-multiple-keys': { target: sides.target, keys, groupEmptyKeys: flag, amount: fc.constant('big') },
   'delete-multiple-keys': {
     target: sides.target,
     keys,
     groupEmptyKeys: flag,
     sort: fc.constantFrom(undefined, 'word, n', 'word desc, n', 'big desc nulls first, n desc', 'day desc, big, n'),
     amount: fc.constant('n'),
+    currency: fc.constantFrom(undefined, 'word'),
   },
   expectation: {
     expect: fc.constantFrom('contains', 'second contains first', 'sets match', 'set is empty'),
@@ -105,8 +133,10 @@ const parquet = (table) => [
 async function outcome(call, request) {
   const {
     run,
-    operations: [{ status, counts, amounts, anomalies, trino, problem }],
+    operations: [{ status, counts: all, amounts, totals, anomalies, trino, problem }],
   } = await call('run', request);
+  // Trino is not made to read the source a second time for this one.
+  const { unusedSourceKeys, ...counts } = all;
   const found = [];
   for (const set of anomalies.keys()) {
     const page = await call('page', {
@@ -116,7 +146,10 @@ async function outcome(call, request) {
     });
     found.push(page.rows.map((row) => `${row.at(-1)} ${row[0]}`).sort());
   }
-  return { trino, result: JSON.parse(JSON.stringify({ status, counts, amounts, found, problem: problem?.code })) };
+  return {
+    trino,
+    result: JSON.parse(JSON.stringify({ status, counts, amounts, totals, found, problem: problem?.code })),
+  };
 }
 
 test('seeded cases give the same results on DuckDB-WASM, native DuckDB and Trino', async ({ cockpit, context }) => {
@@ -153,5 +186,5 @@ test('seeded cases give the same results on DuckDB-WASM, native DuckDB and Trino
   } finally {
     await Promise.all([native.close(), remote.close()]);
   }
-  expect([...statuses].sort()).toEqual(['error data', 'success', 'warning']);
+  expect([...statuses].sort()).toEqual(['error data', 'error formula', 'success', 'warning']);
 });

@@ -1,11 +1,11 @@
 import { Refusal } from '../problem';
+import { MOST_DIGITS } from '../sql/exact-numbers';
 import { anyOf, literal } from '../sql/quoting';
 import { quoted } from '../words';
 import { datePattern } from './dates';
 import { MAY_HAVE_NAME } from './day-spellings';
 import { FILE_WIDE_MARKERS, type Format, formatLabel, NO_VALUE, NULL_MARKER } from './formats';
 import { calendarNames } from './month-names';
-import { MOST_DIGITS } from './number-sql';
 import { DASH, LEADING_ZERO, MARK_PAIRS } from './numbers';
 import { type Profile, readingType, type ValueReading } from './profile';
 import {

@@ -1,4 +1,5 @@
 // SQL for the parts and the value of a cell that fits the grammar of numbers.
+import { MOST_DIGITS } from '../sql/exact-numbers';
 import { allOf, literal, named } from '../sql/quoting';
 import {
   CODE,
@@ -13,9 +14,6 @@ import {
   SIGN,
   UNIT_WORD,
 } from './numbers';
-
-/** The most digits that the engine's decimals hold. */
-export const MOST_DIGITS = 38;
 
 const extract = (cell: string, pattern: string, group = 0) =>
   `nullif(regexp_extract(${cell}, ${literal(pattern)}, ${group}), '')`;

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { tieout } from '../../../test/support';
 
-const { run } = tieout();
+const { run, missing } = tieout();
 const filter = (formula) => ({ operation: 'filter-rows', target: 'T', formula });
 const calculate = (field, formula) => ({ operation: 'calculate-field', target: 'T', field, formula });
 
@@ -20,6 +20,37 @@ describe('Filter Rows', () => {
       [['A', null]],
     );
     expect((await run({ T: 'k,v\n' }, filter('v > 9'))).kept).toEqual([]);
+  });
+
+  const STATUSES = 'k,Status,Booked,Paid\nA,open,5,5\nB,,7,\nC,void,,\n';
+
+  test.each([
+    "Status <> 'void'",
+    "Status not in ('void', 'held')",
+    "Status not like 'v%'",
+    "not contains(Status, 'void')",
+    'Booked != Paid',
+  ])('asks whether an empty cell differs in %s, and each answer works', async (formula) => {
+    const { problem } = await run({ T: STATUSES }, filter(formula));
+    const [, keeping, leaving] = /keep them, write (.*)\. To leave them out, write (.*)\.$/.exec(problem.message);
+    const keysOf = async (answer) => (await run({ T: STATUSES }, filter(answer))).kept.map(([key]) => key);
+    expect(await keysOf(keeping)).toContain('B');
+    expect(await keysOf(leaving)).not.toContain('B');
+  });
+
+  test.each([
+    ["Status <> ''", 'AC'],
+    ['Paid <> 0', 'A'],
+    ["Status <> 'void' and Paid > 0", 'A'],
+    ["Status <> 'void' or Booked > 0", 'AB'],
+    ["Status is distinct from 'void'", 'AB'],
+  ])('does not ask where a spreadsheet keeps the same rows: %s', async (formula, keys) => {
+    expect((await run({ T: STATUSES }, filter(formula))).kept.map(([key]) => key).join('')).toBe(keys);
+  });
+
+  test.each(['targetFilter', 'sourceFilter'])('a check asks the same of its %s', async (setting) => {
+    const { problem } = await missing(STATUSES, STATUSES, ['k'], { [setting]: "k > '' and Status <> 'void'" });
+    expect(problem).toMatchObject({ message: expect.stringContaining('“Status” is empty'), place: { from: 11 } });
   });
 
   test('asks about a word among numbers', async () => {

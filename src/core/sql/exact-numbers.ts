@@ -1,7 +1,8 @@
 // Pieces of DuckDB's SQL that keep numbers exact where its own rules would not.
 import { literal } from './quoting';
 
-const MOST_DIGITS = 38;
+/** The most digits that the engine's decimals hold. */
+export const MOST_DIGITS = 38;
 /** The digits of a double that are not noise. */
 const GOOD_DIGITS = 15;
 

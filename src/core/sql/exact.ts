@@ -244,7 +244,7 @@ class Rewriter {
     if (terms.some(({ long }) => long) && fitsHeld) {
       if (name === '=' || name === '<') return compareLong(value, word, other);
       if (name === 'between')
-        return `(${word} (${compareLong(value, '>=', other)} AND ${compareLong(value, '<=', last)}))`;
+        return `(${node.negated ? 'NOT' : ''} (${compareLong(value, '>=', other)} AND ${compareLong(value, '<=', last)}))`;
     }
     const order = name === '<' || name === 'between' ? await this.otherOrder(terms) : undefined;
     if (order)

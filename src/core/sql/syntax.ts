@@ -11,6 +11,8 @@ export interface Syntax {
   operands: Syntax[];
   /** For a CASE, the word before each operand. For a cast, the words of its type. For a comparison, its operator. */
   words?: string[];
+  /** Set for NOT, and for NOT IN, NOT LIKE and their kin. */
+  negated?: boolean;
 }
 
 const COMPARISONS = ['=', '==', '<>', '!=', '<', '<=', '>', '>='];
@@ -61,7 +63,7 @@ export function parse(tokens: Token[]): Syntax {
       return isFrom || symbol(at, ':') || word(at, 'or', 'for', 'both', 'leading', 'trailing', 'placing');
     });
     if (joints.length) return node('other', between(from, joints, to));
-    if (word(from, 'not')) return node('other', between(from + 1, [], to));
+    if (word(from, 'not')) return { ...node('other', between(from + 1, [], to)), negated: true };
 
     const is = places.findLast((at) => word(at, 'is', 'isnull', 'notnull'));
     if (is !== undefined) {
@@ -83,10 +85,11 @@ export function parse(tokens: Token[]): Syntax {
     if (test !== undefined) {
       const left = expression(from, beforeNot(test));
       const cuts = places.filter((at) => at > test && word(at, 'and', 'escape', 'to'));
+      const negated = beforeNot(test) < test;
       if (word(test, 'in') && closers.get(test + 1) === to - 1 && symbol(test + 1, '('))
-        return node('in', [left, ...inside(test + 1)]);
+        return { ...node('in', [left, ...inside(test + 1)]), negated };
       const name = word(test, 'between', 'in') ? textOf(test) : 'other';
-      return node(name, [left, ...between(test + 1, cuts, to)], [beforeNot(test) < test ? 'not' : '']);
+      return { ...node(name, [left, ...between(test + 1, cuts, to)]), negated };
     }
 
     for (const operators of ARITHMETIC) {
