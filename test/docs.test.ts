@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { DEFINITIONS } from '../src/core/operations/registry';
 import { dtp } from '../src/core/workspace/dtp';
-import { dtpFromYaml } from '../src/core/workspace/dtp-file';
+import { dtpFromYaml, dtpToYaml } from '../src/core/workspace/dtp-file';
 import { FORMAT } from '../src/core/workspace/format';
 import { BIN, scratchFolder } from './support';
 
@@ -69,6 +69,28 @@ test('every link leads to a file, and to a heading where it names one', () => {
     }),
   );
   expect(broken).toEqual([]);
+});
+
+test('every number and flag of the JSON Schema is read as one', () => {
+  const schema = z.toJSONSchema(dtp);
+  const examples = { boolean: false, integer: 1, number: 1 };
+  const samples = ({ properties }) =>
+    Object.entries(properties).flatMap(([key, setting]) =>
+      (setting.anyOf ?? [setting]).flatMap(({ type }) => (type in examples ? [[key, examples[type]]] : [])),
+    );
+  const read = Object.fromEntries(samples(schema.properties.datasets.additionalProperties.properties.read));
+  const withReading = { name: 'x', datasets: { T: { read } }, operations: [] };
+  expect(read).toHaveProperty('fileField');
+  expect(dtpFromYaml('x', dtpToYaml(withReading))).toEqual(withReading);
+  for (const operation of schema.properties.operations.items.oneOf) {
+    const id = operation.properties.operation.const;
+    const [example] = dtpFromYaml(
+      id,
+      `format: 1\nname: x\noperations:\n${blocks(`docs/operations/${id}.md`, 'yaml')[0]}`,
+    ).operations;
+    const operations = [{ ...example, ...Object.fromEntries(samples(operation)) }];
+    expect(dtpFromYaml(id, dtpToYaml({ name: 'x', operations })).operations).toEqual(operations);
+  }
 });
 
 test('the JSON Schema is that of the DTP file', async () => {

@@ -12,8 +12,9 @@ for (const { target, source, pair, rows, distinct, keys } of MISSING) {
     await expect(page.getByRole('table', { name: `First rows of ${stem(source)}` })).toBeVisible();
     await cockpit.link(stem(target));
     await click('Check Missing Keys');
-    // Two bare lists of small ids do not show which is the target.
-    if (pair[0] === 'id') await cockpit.pick(`${stem(target)} against`);
+    // `origin` refers to airports too, and the other two would as well be checked the other way.
+    if (['dest', 'id', 'customerID'].includes(pair[0]))
+      await cockpit.pick(new RegExp(`^${stem(target)} against.*${pair[0]}`));
     await expect(cockpit.preview).toBeVisible();
     await expect(page.getByRole('combobox', { name: 'Target field 1' })).toHaveValue(pair[0]);
     await expect(page.getByRole('combobox', { name: 'Source field 1' })).toHaveValue(pair[1]);

@@ -14,6 +14,8 @@ const FLAG_KEYS = [
   'quotes',
   'findAll',
   'ignoreCase',
+  'fileField',
+  'currency',
 ];
 const ONE_LINE_KEYS = ['keys', 'key', 'ignore', 'fields', 'nulls'];
 const ONE_LINE_ITEMS = ['match', 'validBetween', 'types', 'rename', 'parameters'];

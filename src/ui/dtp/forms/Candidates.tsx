@@ -29,15 +29,19 @@ export function Candidates({ target, source, pairs = [], eitherWay, onPick }: Pr
   const { versions, fields } = useSurroundings();
   const isGone = (dataset: string, name?: string) => !!name && !findName(fields.get(dataset) ?? [], name);
   const isOpen = pairs.length === 0 || pairs.some((pair) => isGone(target, pair.target) || isGone(source, pair.source));
-  const { data } = useQuery(
+  const datasets = isOpen && versions.has(target) && versions.has(source) ? [target, source] : undefined;
+  const { data: likeliest } = useQuery(
     'suggestChecks',
-    isOpen && versions.has(target) && versions.has(source)
-      ? { datasets: [target, source], target: eitherWay ? undefined : target }
-      : undefined,
+    datasets && { datasets, target: eitherWay ? undefined : target },
   );
-  if (!data?.length) return null;
-  const heading = data[0]?.sure
-    ? 'Pick this check, or add pairs of your own.'
-    : 'The files do not show which check you mean. Pick one, or add pairs of your own.';
+  // The user may mean the less usual way round, such as customers with no order.
+  const lacksOwnWay = likeliest?.every((check) => check.target !== target);
+  const { data: ownWay = [] } = useQuery('suggestChecks', datasets && lacksOwnWay ? { datasets, target } : undefined);
+  const data = [...(likeliest ?? []), ...(lacksOwnWay ? ownWay.slice(0, 1) : [])];
+  if (data.length === 0) return null;
+  const heading =
+    data[0]?.sure && !lacksOwnWay
+      ? 'Pick this check, or add pairs of your own.'
+      : 'The files do not show which check you mean. Pick one, or add pairs of your own.';
   return <SuggestionList label="Possible checks" heading={heading} suggestions={data} onPick={onPick} />;
 }
