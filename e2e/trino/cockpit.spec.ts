@@ -16,6 +16,7 @@ test('two queries are checked on Trino by clicking', async ({ cockpit }) => {
     }
     await cockpit.look('trino-dataset');
     await click('Check Missing Keys');
+    await cockpit.pick('customer against orders');
     await expect(cockpit.preview).toContainText('500 of 1,500 rows in customer are missing from orders', {
       timeout: 120_000,
     });

@@ -133,10 +133,16 @@ const parquet = (table) => [
 async function outcome(call, request) {
   const {
     run,
-    operations: [{ status, counts: all, amounts, totals, anomalies, trino, problem }],
+    operations: [{ status, counts: all, amounts: nets = {}, totals: sums = [], anomalies, trino, problem }],
   } = await call('run', request);
-  // Trino is not made to read the source a second time for this one.
+  // Trino is not made to read the source a second time for the unused keys, and its first row of a key is another.
   const { unusedSourceKeys, ...counts } = all;
+  const { repeats, ...amounts } = nets;
+  // The engines give ß different capitals.
+  const totals = sums
+    .filter(({ of }) => of !== 'repeats')
+    .map((sum) => JSON.stringify(sum).toLowerCase())
+    .sort();
   const found = [];
   for (const set of anomalies.keys()) {
     const page = await call('page', {

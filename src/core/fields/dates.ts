@@ -69,7 +69,8 @@ function midnightSql(found: string, { parts }: DaySpelling, names?: CalendarName
     : quarter
       ? `(try_cast(${quarter} AS INTEGER) * 3 - 2)`
       : part('m', 'mm');
-  const text = `${part('yy', 'yyyy', 'recent')} || '-' || ${month} || '-' || ${part('d', 'dd') ?? 1}`;
+  // Dates with no year are taken to be in one year, which has a 29 February.
+  const text = `${part('yy', 'yyyy', 'recent') ?? 2000} || '-' || ${month ?? `if(${found}.hour = '', NULL, 1)`} || '-' || ${part('d', 'dd') ?? 1}`;
   return `try_strptime(${text}, '${part('yy') ? '%y' : '%Y'}-%m-%d')`;
 }
 
@@ -78,7 +79,7 @@ function timeOfDaySql(found: string, { parts }: DaySpelling, { format }: DateSpe
   const [h, min, s] = (['hour', 'minute', 'second'] as const).map((own, at) =>
     number(parts.includes(own) ? own : (CLOCK_PARTS[at] as string)),
   );
-  const hour = `CASE upper(${found}.half) WHEN 'A' THEN ${h} % 12 WHEN 'P' THEN ${h} % 12 + 12 ELSE ${h} END`;
+  const hour = `CASE upper(${found}.${parts.includes('meridiem') ? 'meridiem' : 'half'}) WHEN 'A' THEN ${h} % 12 WHEN 'P' THEN ${h} % 12 + 12 ELSE ${h} END`;
   const offset =
     format === 'date-local' ? 0 : `if(${found}.sign = '-', -1, 1) * (${number('oh')} * 60 + ${number('om')})`;
   return `to_microseconds(((${hour} * 60 + ${min} - ${offset}) * 60 + ${s}) * 1000000 + rpad(${found}.f, 6, '0')::BIGINT)`;

@@ -17,6 +17,7 @@ const PARTS = {
   hour: '[01]?\\d|2[0-3]',
   minute: '[0-5]\\d',
   second: '[0-5]\\d',
+  meridiem: '[AP]',
 };
 export type DayPart = keyof typeof PARTS;
 
@@ -107,7 +108,7 @@ const LETTERS: Record<string, DayPart> = {
 const PIECE = new RegExp(`"[^"]*"|${Object.keys(LETTERS).join('|')}|.`, 'gi');
 
 /**
- * The spelling that a user gave in everyday letters, such as `DD.MM.YYYY`, if it has a year and a month and no part
+ * The spelling that a user gave in everyday letters, such as `DD.MM.YYYY`, if it has a month or an hour, and no part
  * twice. Text in double quotes stands for itself.
  */
 export function dayOfPattern(pattern: string, names: CalendarNames): DaySpelling | undefined {
@@ -125,8 +126,10 @@ export function dayOfPattern(pattern: string, names: CalendarNames): DaySpelling
     // Only the part that comes first among digits can have lost its zero and still be told apart.
     return (part === 'dd' || part === 'mm') && !partAt(at - 1) ? `<${part[0]}>` : `<${part}>`;
   });
+  if (template.includes('<hour>')) template.push('(?: ?<meridiem>M)?');
   const day = spelling(template.join(''), {}, names);
   const uses = (...parts: DayPart[]) => day.parts.filter((part) => parts.includes(part)).length;
-  const isWhole = uses('yy', 'yyyy') === 1 && uses('m', 'mm', 'name', 'quarter') === 1 && uses('d', 'dd') <= 1;
+  const months = uses('m', 'mm', 'name', 'quarter');
+  const isWhole = months + uses('hour') > 0 && Math.max(months, uses('yy', 'yyyy'), uses('d', 'dd')) <= 1;
   return isWhole && new Set(day.parts).size === day.parts.length ? day : undefined;
 }

@@ -1,5 +1,6 @@
 // Text sorts letter by letter. These tell when that is probably not the order that the user means.
 import { literal } from '../sql/quoting';
+import { calendarNames } from './month-names';
 import type { Profile } from './profile';
 
 const YEAR = '(?:19|20)\\d\\d';
@@ -10,6 +11,8 @@ const DATE_LIKE = [
   `(?:\\pL+\\W+)?\\d\\d?\\D{1,12}\\d\\d?\\D{1,3}(?:\\d\\d|\\d{4})\\D{0,3}${TIME}`,
   `(?:\\pL*\\W*\\d\\d?\\D{1,16}|\\pL{3,}\\.? )${YEAR}\\D{0,3}${TIME}`,
   `\\d\\d?\\W*\\pL{3,}\\W*\\d\\d${TIME}`,
+  `0[01]\\d[./]${YEAR}`,
+  '\\d\\d?:\\d\\d(?::\\d\\d)? ?[AaPp][Mm]',
   `${COMPACT}(?:\\d{4}|\\d{6})?${TIME}`,
 ].join('|');
 
@@ -18,11 +21,15 @@ export const orderMayMislead = ({ type, reading }: Profile): boolean =>
   type === 'text' || (reading?.kind === 'number' && reading.places === 0 && reading.wholeDigits === 8);
 
 /** SQL for conditions on a cell's text. */
-export const looksLikeDate = (text: string): string => `regexp_full_match(trim(${text}), ${literal(DATE_LIKE)})`;
+export function looksLikeDate(text: string): string {
+  const word = `upper(regexp_extract(trim(${text}), '^\\d{0,2}[-./ ]*(\\pL{3,})\\.?(?: \\d\\d?)?$', 1))`;
+  const months = [...calendarNames().all.months.keys()].map(literal);
+  return `(regexp_full_match(trim(${text}), ${literal(DATE_LIKE)}) OR ${word} IN (${months}))`;
+}
 export const isDigits = (text: string): string => `regexp_full_match(${text}, '\\d+')`;
-/** Such as `2026-9`, which sorts after `2026-10`. */
+/** Such as `2026-9`, which sorts after `2026-10`, or `9:05`, which sorts after `10:15`. */
 export const isUnpaddedDate = (text: string): string =>
-  `regexp_matches(${text}, '^${YEAR}\\D{1,2}(?:\\d+\\D)?\\d(?:\\D|$)')`;
+  `regexp_matches(${text}, '^${YEAR}\\D{1,2}(?:\\d+\\D)?\\d(?:\\D|$)|^\\d:\\d\\d(?::\\d\\d)?$')`;
 
 /** SQL that sorts texts the other way round. Where that gives the same result, their order decided nothing. */
 export const reversed = (sql: string): string =>

@@ -12,15 +12,12 @@ export const NAMED_FORMATS = [
 type NamedFormat = (typeof NAMED_FORMATS)[number];
 
 /** A way to write dates, in everyday letters such as `DD.MM.YYYY`. */
-export type DatePattern = `${string}YY${string}`;
+export type DatePattern = `${string}${'YY' | 'MM'}${string}`;
 
 const datePattern = z
   .string()
   .max(60)
-  .regex(
-    /^(?=.*[Yy]{2})(?=.*[MmQq])/,
-    'must be a format, or a date pattern with a year and a month such as DD.MM.YYYY',
-  );
+  .regex(/^(?=.*[Yy]{2})(?=.*[MmQq])|MM/, 'must be a format, or a date pattern such as DD.MM.YYYY');
 
 /** How a field's cells are turned into values. Date formats also read times, which makes the field a timestamp. */
 export const format = z.union([z.enum(NAMED_FORMATS), datePattern as unknown as z.ZodType<DatePattern>]);

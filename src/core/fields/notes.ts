@@ -41,11 +41,11 @@ const marksOf = (reading?: ValueReading) => (reading?.kind === 'number' ? readin
 
 /** Such as `DR is a debit and positive, and CR is a credit and negative`. */
 function marksMeaning(reading?: ValueReading): string {
-  const [debits, credits] = [0, 1].map((side) =>
-    MARK_PAIRS.filter((pair) => pair.some((mark) => marksOf(reading)?.includes(mark)))
-      .map((pair) => pair[side])
-      .join(' or '),
-  );
+  const occurs = (mark: string) => marksOf(reading)?.includes(mark);
+  const whole = MARK_PAIRS.filter((pair) => pair.every(occurs));
+  const lone = marksOf(reading)?.filter((mark) => !whole.flat().includes(mark)) ?? [];
+  const pairs = [...whole, ...lone.map((mark) => MARK_PAIRS.find((pair) => pair.includes(mark)) ?? [])];
+  const [debits, credits] = [0, 1].map((side) => [...new Set(pairs.map((pair) => pair[side]))].join(' or '));
   return `${debits} is a debit and positive, and ${credits} is a credit and negative`;
 }
 

@@ -36,12 +36,13 @@ export interface NumberReading extends NumberSpelling {
 /** Debit, then credit. */
 export const MARK_PAIRS = [
   ['DR', 'CR'],
+  ['DB', 'CR'],
   ['D', 'C'],
   ['S', 'H'],
 ];
 
 const GAP = '[ \u00a0\u202f]';
-const MINUS = '[-\u2212]';
+const MINUS = '[-\u2013\u2212]';
 export const DASH = '[-\u2013\u2014]';
 export const CODE = `(?:${CURRENCY_CODES.join('|')})`;
 const LETTER_SIGN = `(?:${LETTER_SIGNS.map((sign) => sign.replace(/[$.]/, '\\$&')).join('|')})`;
@@ -51,8 +52,8 @@ export const SIGN = `(?:${LETTER_SIGN}|[${CURRENCY_SIGNS}%])`;
 // These find one part of a cell that is already known to fit.
 export const MAGNITUDE = "[.,]?\\d(?:[\\d.,'’ \u00a0\u202f]*\\d)?";
 export const EXPONENT = '\\d[eE]([-+]?\\d+)';
-export const MARK = `[^A-Za-z]([DC][Rr]|[dc]r|[DCSH])\\.?${GAP}*$`;
-export const NEGATIVE = `(?:^|[^eE])[-\u2212(]|[^A-Za-z](?:C[Rr]|cr|[CH])\\.?${GAP}*$`;
+export const MARK = `[^A-Za-z]([DC][Rr]|D[Bb]|[dc]r|[DCSH])\\.?${GAP}*$`;
+export const NEGATIVE = `(?:^|[^eE])[-\u2013\u2212(]|[^A-Za-z](?:C[Rr]|cr|[CH])\\.?${GAP}*$`;
 export const UNIT_WORD = `\\d${GAP}([A-Za-z]{1,3})${GAP}*$`;
 
 export const decimalMark = (format: NumberFormat): string => (format === 'number-point' ? '.' : ',');
@@ -79,7 +80,7 @@ function dressPattern(style: NumberStyle): string {
   const forms = [
     `${sign}?${amount}`,
     // `4000C` may be a code, so a mark of one letter needs a gap or decimals before it.
-    `${amount}(?:${GAP}?${MINUS}|${GAP}*(?:[DC][Rr]|[dc]r)\\.?|${GAP}+[DCSH])`,
+    `${amount}(?:${GAP}?${MINUS}|${GAP}*(?:[DC][Rr]|D[Bb]|[dc]r)\\.?|${GAP}+[DCSH])`,
     `${fractional}[DCSH]`,
     `\\(${GAP}*${amount}${GAP}*\\)`,
     `${before}(?:${sign}${digits}|\\(${digits}\\))`,

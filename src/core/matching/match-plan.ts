@@ -1,4 +1,5 @@
 import { Refusal } from '../problem';
+import { filterSql } from '../runs/empty-cells';
 import type { Scope } from '../runs/scope';
 import { fieldsInFormula } from '../sql/formula';
 import { allOf, anyOf } from '../sql/quoting';
@@ -22,8 +23,8 @@ export async function planMatch(scope: Scope, settings: MatchingFields) {
       'Add at least one Matching Fields pair or one condition, so that there is something to check.',
     );
   }
-  const targetFilter = settings.targetFilter?.trim() ? [await scope.filter(settings.targetFilter, target)] : [];
-  const sourceFilter = settings.sourceFilter?.trim() ? [await scope.filter(settings.sourceFilter, source)] : [];
+  const targetFilter = settings.targetFilter?.trim() ? [await filterSql(scope, settings.targetFilter, target)] : [];
+  const sourceFilter = settings.sourceFilter?.trim() ? [await filterSql(scope, settings.sourceFilter, source)] : [];
   if (markField(source.table)) sourceFilter.push(`${source.mark()} IS NULL`);
 
   // Without pairs, the target fields that the conditions read stand for the key.

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { filterSql } from '../runs/empty-cells';
 import { withoutRows } from '../tables/rows';
 import { count, plural } from '../words';
 import { datasetName, defineOperation } from './operation';
@@ -14,7 +15,7 @@ export const filterRows = defineOperation({
     const [rows, unknown] = await step.settle(
       async (scope) => {
         const side = scope.side('target');
-        const keep = await scope.filter(formula, side);
+        const keep = await filterSql(scope, formula, side);
         const sql = `SELECT ${side.row}, (${keep} IS NULL)::INTEGER FROM ${side.from()} WHERE ${keep} IS NOT TRUE ORDER BY 1`;
         return (await scope.integers(sql)) as [Int32Array, Int32Array];
       },

@@ -4,6 +4,7 @@ import type { Job } from '../job';
 import type { Total } from '../review/worth';
 import type { Anomalies } from '../runs/anomalies';
 import type { Step } from '../runs/step';
+import type { FirstCells } from '../tables/rows';
 
 /** May be empty while a form is being filled in; running then asks for it. */
 export const datasetName = z.string();
@@ -15,8 +16,8 @@ export interface Use {
   formulas?: string[];
   /** Each is a field’s name, or else a formula. */
   fieldsOrFormulas?: string[];
-  /** Fields that are read if the dataset has them, given the names of those that it has. */
-  ifPresent?(names: string[]): string[];
+  /** Fields that are read if the dataset has them, given a look at those that it has. */
+  ifPresent?(firstCells: FirstCells): string[];
   allFields?: boolean;
   /**
    * Which rows to load, if not all. `distinct`: one for each tuple of the fields, where equal rows have equal outcomes.

@@ -48,6 +48,15 @@ describe('Filter Rows', () => {
     expect((await run({ T: STATUSES }, filter(formula))).kept.map(([key]) => key).join('')).toBe(keys);
   });
 
+  test.each(['Booked - Paid <> 0', 'abs(Booked - Paid) > 0.01'])(
+    'asks whether an empty cell is zero in %s',
+    async (formula) => {
+      expect((await run({ T: STATUSES }, filter(formula))).text).toContain('write coalesce("Paid", 0).');
+      expect((await run({ T: STATUSES }, filter(formula.replace('Paid', 'coalesce(Paid, 0)')))).kept).toHaveLength(1);
+      expect((await run({ T: STATUSES }, filter(`${formula} and Paid is not null`))).kept).toEqual([]);
+    },
+  );
+
   test.each(['targetFilter', 'sourceFilter'])('a check asks the same of its %s', async (setting) => {
     const { problem } = await missing(STATUSES, STATUSES, ['k'], { [setting]: "k > '' and Status <> 'void'" });
     expect(problem).toMatchObject({ message: expect.stringContaining('“Status” is empty'), place: { from: 11 } });

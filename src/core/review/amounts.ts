@@ -1,16 +1,21 @@
 import { valueNotes } from '../fields/notes';
+import { cellKind } from '../fields/spellings';
+import { foldedSql } from '../matching/folds';
 import { unitOf } from '../matching/keys';
 import { Refusal } from '../problem';
+import { amountFormula } from '../runs/empty-cells';
 import type { Scope } from '../runs/scope';
 import type { Side } from '../runs/side';
 import type { Step } from '../runs/step';
+import type { Dialect } from '../sql/dialect';
 import { placesOfType } from '../sql/exact-numbers';
 import { asFormula, fieldsInFormula } from '../sql/formula';
-import { literal } from '../sql/quoting';
+import { anyOf, literal } from '../sql/quoting';
 import { formulaError } from '../sql/tokens';
 import { keptRows } from '../tables/rows';
 import { findField } from '../tables/table';
 import { count, quoted } from '../words';
+import { converts } from './currency-field';
 import { type Amounts, scaled, Totals } from './money';
 import { currencyOf, type Review } from './settings';
 
@@ -27,12 +32,12 @@ export interface AmountSql {
 }
 
 /** SQL for a currency as totals name it. */
-export const currencySql = (text: string): string => `replace(upper(trim(coalesce(${text}, ''))), '€', 'EUR')`;
+export const currencySql = (text: string, dialect: Dialect): string =>
+  `replace(upper(${foldedSql(`coalesce(${text}, '')`, ['spaces'], dialect)}), '€', 'EUR')`;
 
 function currencyIn(target: Side, settings: Review, formula: string): AmountSql['currency'] {
-  const name = currencyOf(settings, target.names);
-  // A product or a quotient may be a conversion, and is then in no currency of its fields.
-  const read = /[*/]/.test(formula.replace(/"[^"]*"/g, '')) ? [] : fieldsInFormula(formula, 'target', target.names);
+  const name = currencyOf(settings, target.firstCells);
+  const read = converts(formula) ? [] : fieldsInFormula(formula, 'target', target.names);
   const units = read.flatMap((field) => {
     const operand = target.operand(target.field(field));
     const { reading } = operand.profile;
@@ -45,7 +50,7 @@ function currencyIn(target: Side, settings: Review, formula: string): AmountSql[
   const field = target.field(name);
   const { text } = target.operand(field);
   // A field that was only taken for the currency by its name may hold rates or amounts.
-  const own = currencySql(settings.currency ? text : target.dialect.replace(text, '(?s).*[0-9].*', ''));
+  const own = currencySql(settings.currency ? text : target.dialect.replace(text, '(?s).*[0-9].*', ''), target.dialect);
   return { sql: units.length ? `coalesce(nullif(${own}, ''), ${units.join(', ')}, '')` : own, field: field.name };
 }
 
@@ -63,13 +68,14 @@ export async function amountSql(scope: Scope, settings: Review): Promise<AmountS
     if (own?.kind === 'number' && (own.style === 'dressed' || type === 'number'))
       return { sql: longText?.() ?? value(), places: own.places, currency };
   }
-  const { sql, type } = await scope.formula(formula, target);
+  const { sql, type } = await amountFormula(scope, formula, target);
   if (type === '"NULL"') return { sql: 'NULL::INTEGER', places: 0, currency };
   const places = type.endsWith('[]') ? undefined : placesOfType(type);
   if (places !== undefined) return { sql, places, currency };
+  const example = field && target.firstCells.get(field.name)?.find((cell) => cell && cellKind(cell) !== 'number');
   const cause = /DOUBLE|FLOAT|REAL/.test(type)
     ? 'A division or a floating-point number is not exact, so it cannot be totalled. Round a division, as in round(Amount / Rate, 2), and cast a float to decimal(18, 2).'
-    : 'The amount must be a number. If its field holds numbers, set the field’s type.';
+    : `The amount must be a number${example ? `, which ${quoted(example)} is not` : ''}. If its field holds numbers, set the field’s type.`;
   throw formulaError(amount, { from: 0, to: amount.length }, cause);
 }
 
@@ -81,7 +87,8 @@ export interface Measured {
   /** Set where rows have currencies, with the field that holds them if it is not the amount's own. */
   currency?: { field?: string };
   notes: string[];
-  amountsOf(rows: Int32Array): Promise<Amounts>;
+  /** `unknown` has the positions of rows with a cell that the amount could not take in, such as `tbc`. */
+  amountsOf(rows: Int32Array): Promise<Amounts & { unknown?: Set<number> }>;
 }
 
 export function checkCurrencyCount({ size }: Totals, field = ''): void {
@@ -136,8 +143,9 @@ export async function measureAmounts(
     },
     ({ totals, places }) => [places, ...totals.currencies.flatMap((each) => Object.values(totals.get(each) ?? {}))],
   );
+  const read = [...new Set(fieldsInFormula(asFormula(settings.amount ?? '', target.names), 'target', target.names))];
   const notes: string[] = [];
-  for (const name of new Set(fieldsInFormula(asFormula(settings.amount ?? '', target.names), 'target', target.names)))
+  for (const name of read)
     notes.push(...(await valueNotes(step.files, target.table, name, target.profile(target.field(name)))));
 
   const amountsOf = async (rows: Int32Array) =>
@@ -145,16 +153,23 @@ export async function measureAmounts(
       async (scope) => {
         const [side, own] = [scope.side('target'), await amountSql(scope, settings)];
         const [amounts, currencies]: [bigint[], string[]] = [[], []];
-        const columns = [`${own.sql}::VARCHAR`, own.currency?.sql ?? []].flat();
+        const unknown = new Set<number>();
+        const isLost = read.map((name) => {
+          const { text, profile, value } = side.operand(side.field(name));
+          const isOdd = profile.type !== 'text' && profile.odd ? ` OR ${value()} IS NULL` : '';
+          return `(${text} IS NOT NULL AND (${own.sql} IS NULL${isOdd}))`;
+        });
+        const columns = [`${own.sql}::VARCHAR`, anyOf(isLost), own.currency?.sql ?? []].flat();
         for await (const batch of scope.batches(
           `SELECT ${columns.join(', ')} FROM ${side.from()} ORDER BY ${side.row}`,
         )) {
-          for (const [text, of] of batch as [string | null, string][]) {
+          for (const [text, lost, of] of batch as [string | null, boolean, string][]) {
+            if (lost) unknown.add(amounts.length);
             amounts.push(scaled(text, own.places));
             if (currency) currencies.push(of);
           }
         }
-        return { amounts, currencies: currency && currencies };
+        return { amounts, currencies: currency && currencies, unknown };
       },
       ({ amounts }) => amounts,
     );

@@ -8,10 +8,18 @@ export type Cover = { accepted: string } | { lapsed: string; expired?: Exception
  * An exception holds until its last day, and for the sum of the key's absolute amounts in a currency up to its limit.
  * A limit that names no currency cannot be held against a key that has several.
  */
-export function coverOf(exceptions: Exception[], totals: Totals | undefined, places: number): Cover {
+export function coverOf(
+  exceptions: Exception[],
+  totals: Totals | undefined,
+  places: number,
+  isUnknown: boolean,
+): Cover {
   const live = exceptions.filter(({ expired }) => !expired);
   const [first] = exceptions as [Exception];
   if (live.length === 0) return { lapsed: `its exception expired on ${first.expires}`, expired: first };
+
+  if (isUnknown && live.every(({ upTo }) => upTo))
+    return { lapsed: 'it was accepted up to a limit, and one of its amounts is not known' };
 
   const holding: Exception[] = [];
   for (const currency of totals?.currencies ?? []) {

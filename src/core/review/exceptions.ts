@@ -45,9 +45,11 @@ function readLikeTarget(target: Side, name: string, exceptions: Table, { keyFiel
 function limitField(side: Side, name: string, kind: 'date' | 'number'): Field | undefined {
   const field = findField(side.table, name);
   if (!field) return undefined;
-  const { filled, odd, type, codes } = side.profile(field);
+  const { filled, odd, type, codes, nulls } = side.profile(field);
   if (filled === 0) return undefined;
-  if (!odd?.count && (type !== 'text' || codes === 'mixed-units') && side.reading(field)?.kind === kind) return field;
+  // A look-up that failed in a spreadsheet must not pass for no limit.
+  const isWhole = !odd?.count && !nulls.some((marker) => marker.includes('#'));
+  if (isWhole && (type !== 'text' || codes === 'mixed-units') && side.reading(field)?.kind === kind) return field;
   const place = { dataset: side.dataset, field: field.name };
   const message = `In ${side.dataset}, ${quoted(field.name)} must hold ${kind === 'date' ? 'dates' : 'amounts'}, or be empty.`;
   throw new Refusal('data', message, { place });
@@ -60,15 +62,20 @@ function limitsSql(side: Side, names: ReturnType<typeof exceptionFields>, measur
     const message = `${side.dataset} limits exceptions in ${quoted(upTo.name)}, but this check has no amount to hold against that. Give it an amount, or clear those limits.`;
     throw new Refusal('settings', message, { place: { dataset: side.dataset, field: upTo.name } });
   }
+  const dates = expires && side.reading(expires);
+  const isMonth = dates?.kind === 'date' && dates.days.every(({ parts }) => !parts.some((part) => part[0] === 'd'));
   const limit = upTo && side.operand(upTo);
   const currency = findField(side.table, currencyField(measured?.currency) ?? '');
-  const named = currency ? currencySql(side.operand(currency).text) : "''";
+  const named = currency ? currencySql(side.operand(currency).text, side.dialect) : "''";
   return [
-    expires ? `strftime(${side.value(expires)}, '%Y-%m-%d')` : 'NULL::VARCHAR',
+    expires ? `strftime(${isMonth ? 'last_day' : ''}(${side.value(expires)}), '%Y-%m-%d')` : 'NULL::VARCHAR',
     limit ? (limit.longText?.() ?? `${limit.value()}::VARCHAR`) : 'NULL::VARCHAR',
     limit && measured?.currency ? `coalesce(nullif(${named}, ''), ${unitOf(limit)})` : named,
   ];
 }
+
+const LIMIT_NAME =
+  /l[ií]mi|max|cap|ceiling|up.?to|amount|threshold|toleran|material|höchst|grenz|betrag|plafond|seuil|montant|soglia|drempel/i;
 
 /** A further field may look like a limit on an exception, which would then cover more than its writer meant. */
 function refuseFalseLimits(scope: Scope, others: string[], names: ReturnType<typeof exceptionFields>): void {
@@ -80,7 +87,7 @@ function refuseFalseLimits(scope: Scope, others: string[], names: ReturnType<typ
       throw new Refusal('data', message, { place });
     }
     const { reading } = side.profile(side.field(name));
-    const isLimit = reading?.kind === 'number' && /limit|max|cap|ceiling|up.?to|amount/i.test(name);
+    const isLimit = reading?.kind === 'number' && LIMIT_NAME.test(name);
     const [holds, meaning, own] =
       reading?.kind === 'date' ? ['dates', 'last days', names.expires] : ['amounts', 'limits', names.upTo];
     if ((reading?.kind === 'date' || isLimit) && !findField(side.table, own)) {

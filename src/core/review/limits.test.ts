@@ -54,6 +54,13 @@ describe('Up to', () => {
     expect((await month('4000,1.00,GBP\n')).status).toBe('warning');
   });
 
+  test('does not hold for an amount that is not known', async () => {
+    const { month, call } = await accepted('Acct,Amount', '4000,10.00\n4000,\n');
+    expect((await month('4000,10.00\n4000,\n')).status).toBe('success');
+    await call('setReading', { dataset: 'T', reading: { types: [{ field: 'Amount', as: 'number-point' }] } });
+    expect((await month('4000,10.00\n4000,tbc\n')).counts).toMatchObject({ missingRows: 2, exceededKeys: 1 });
+  });
+
   test('can be given, changed and cleared', async () => {
     const { month, call } = await accepted('Acct,Amount', '4000,10.00\n', { upTo: '20.125' });
     const limit = (upTo) => call('limitExceptions', { dataset: 'T exceptions', rows: [0], upTo });
@@ -72,6 +79,8 @@ describe('Up to', () => {
     ['Up to\n4000,Known,Controller,50', undefined, 'this check has no amount'],
     ['Up to\n4000,Known,Controller,some', 'Amount', '“Up to” must hold amounts'],
     ['Limit\n4000,Known,Controller,50', 'Amount', 'but no field “Up to”'],
+    ['Höchstbetrag\n4000,Known,Controller,50', 'Amount', 'but no field “Up to”'],
+    ['Up to\n4000,Known,Controller,#N/A\n7,Known,Controller,5', 'Amount', '“Up to” must hold amounts'],
   ])('%j is an error', async (rest, amount, words) => {
     const datasets = { T: 'Acct,Amount\n4000,70\n', S, E: `Acct,Reason,Accepted by,${rest}\n` };
     const { status, text } = await fresh().run(datasets, { ...CHECK, amount, exceptions: 'E' });
@@ -79,7 +88,41 @@ describe('Up to', () => {
   });
 });
 
+test('an exception that expires in a month lasts to its end, and may name a ticket', async () => {
+  const datasets = {
+    T: 'Acct\n4000\n',
+    S,
+    E: 'Acct,Reason,Accepted by,Expires,Ticket\n4000,Known,Controller,Jan-27,81\n',
+  };
+  const statusOn = async (day) =>
+    (
+      await fresh().run(
+        datasets,
+        { ...CHECK, exceptions: 'E' },
+        { parameters: { AS_OF: { type: 'date', default: day } } },
+      )
+    ).status;
+  expect([await statusOn('2027-01-31'), await statusOn('2027-02-01')]).toEqual(['success', 'warning']);
+});
+
 describe('totals', () => {
+  test.each([
+    ['Debit - Credit', '500.00', '493.00'],
+    ['(Debit - Credit + Fee) * 2', '1000.00', '986.00'],
+    ['Debit * Units - Credit * Units', '1000.00', '986.00'],
+  ])('take an empty cell in %s for zero', async (amount, missing, checked) => {
+    const T = 'Acct,Debit,Credit,Fee,Units\n100,3.00,,,2\n100,,10.00,,2\n7,500.00,,,2\n7,,,,2\n';
+    const { amounts, text } = await fresh().run({ T, S }, { ...CHECK, amount });
+    expect([amounts, text]).toEqual([{ checked, missing }, expect.stringContaining('empty in 1 of')]);
+  });
+
+  test('find a currency by its cells, and keep it through a product', async () => {
+    const T = 'Acct,Amount,RTCUR\n7,10.00,EUR\n7,1000,JPY\n';
+    expect((await fresh().run({ T, S }, { ...CHECK, amount: 'Amount * -1' })).text).toContain(
+      '-10.00 of -10.00 EUR and -1,000.00 of -1,000.00 JPY',
+    );
+  });
+
   test('give the debits and credits beside their net', async () => {
     const T = 'Acct,Amount\n100,1.00\n7,70639.45\n8,-72279.45\n';
     const { messages, totals } = await fresh().run({ T, S }, { ...CHECK, amount: 'Amount' });
@@ -124,8 +167,10 @@ describe('totals', () => {
     ['Amount LC', ['Amount LC', 'Currency'], undefined],
     ['Amount EUR', ['Amount EUR', 'Currency'], undefined],
     ['Amount * Rate', ['Amount', 'Rate', 'Currency'], undefined],
+    ['Amount * "VAT rate"', ['Amount', 'VAT rate', 'Doc. Curr.'], 'Doc. Curr.'],
+    ['DMBTR', ['DMBTR', 'WRBTR', 'WAERS'], undefined],
     ['Amount', ['Amount', 'Amount in currency', 'Policy'], undefined],
   ])('the currency of %s among %j is %s', (amount, names, currency) => {
-    expect(suggestCurrency(amount, names)).toBe(currency);
+    expect(suggestCurrency(amount, new Map(names.map((name) => [name, []])))).toBe(currency);
   });
 });

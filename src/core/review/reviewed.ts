@@ -29,13 +29,24 @@ function keysOf(exceptions: Exception[]): string {
   return listed(keys.slice(0, 8).map(quoted), 8, keys.length);
 }
 
-async function setApart(step: Step, name: string, about: About, all: RowList, measured?: Measured) {
+async function setApart(
+  step: Step,
+  name: string,
+  about: About,
+  all: RowList & { unknown?: Set<number> },
+  measured?: Measured,
+) {
   const places = new Map(groupByKey(all).map((group) => [all.leads[group[0] as number] as number, group]));
   const { byLead, unused } = await matchExceptions(step, name, about, Int32Array.from(places.keys()), measured);
   const covers = new Map(
     [...byLead].map(([lead, exceptions]) => [
       lead,
-      coverOf(exceptions, measured && Totals.of(all, places.get(lead)), measured?.places ?? 0),
+      coverOf(
+        exceptions,
+        measured && Totals.of(all, places.get(lead)),
+        measured?.places ?? 0,
+        !!places.get(lead)?.some((at) => all.unknown?.has(at)),
+      ),
     ]),
   );
   const { labels } = about;
@@ -61,7 +72,7 @@ async function setApart(step: Step, name: string, about: About, all: RowList, me
       ? `As of ${step.today}, ${plural(expired.length, 'exception has', 'exceptions have')} expired: ${keysOf(expired)}.`
       : [],
     exceeded.length
-      ? `${plural(exceeded.length, 'key is', 'keys are')} open again, being worth more than was accepted: ${keysOf(exceeded)}.`
+      ? `${plural(exceeded.length, 'key is', 'keys are')} open again, not being within the amount that was accepted: ${keysOf(exceeded)}.`
       : [],
     unused.length
       ? `${plural(unused.length, 'exception')} in ${name} ${unused.length === 1 ? 'was' : 'were'} not needed: ${keysOf(unused)}.`

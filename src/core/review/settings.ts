@@ -1,12 +1,13 @@
 import { z } from 'zod';
 import type { Use } from '../operations/operation';
+import type { FirstCells } from '../tables/rows';
 import { findName } from '../tables/table';
 import { suggestCurrency } from './currency-field';
 
 export const amountSetting = {
   /** A field, or a formula over the target's fields, that the verdict and the report total. */
   amount: z.string().optional(),
-  /** The field by which totals are kept apart. If absent, one is looked for by its name. `false` is none. */
+  /** The field by which totals are kept apart. If absent, one is looked for. `false` is none. */
   currency: z.union([z.string(), z.literal(false)]).optional(),
 };
 /** The dataset that lists the accepted exceptions. */
@@ -18,9 +19,9 @@ export interface Review {
   exceptions?: string;
 }
 
-/** The name of the field that holds each row's currency, among the target's `names`. */
-export const currencyOf = ({ amount = '', currency }: Review, names: string[]): string | undefined =>
-  currency === false ? undefined : currency || suggestCurrency(amount, names);
+/** The name of the field that holds each row's currency. */
+export const currencyOf = ({ amount = '', currency }: Review, firstCells: FirstCells): string | undefined =>
+  currency === false ? undefined : currency || suggestCurrency(amount, firstCells);
 
 /** An operation's uses, with what its amount and its exceptions add. */
 export function withReview(settings: Review, uses: { target: Use }): Record<string, Use> {
@@ -30,7 +31,7 @@ export function withReview(settings: Review, uses: { target: Use }): Record<stri
     ...target,
     fields: [...(target.fields ?? []), ...(currency ? [currency] : [])],
     fieldsOrFormulas: [text],
-    ifPresent: (names) => [currencyOf(settings, names) ?? []].flat(),
+    ifPresent: (firstCells) => [currencyOf(settings, firstCells) ?? []].flat(),
   });
   return {
     ...uses,

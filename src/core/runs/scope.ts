@@ -4,19 +4,9 @@ import { isMixed } from '../fields/profile';
 import type { Job } from '../job';
 import { formulaOperand, type Operand } from '../matching/keys';
 import { exactSortKeys, exactSql, type Surroundings } from '../sql/exact';
-import {
-  compileFormula,
-  compileSort,
-  type Expression,
-  explainRejection,
-  fieldsInFormula,
-  rangeOf,
-} from '../sql/formula';
-import { negationsIn, withEmptyDiffering } from '../sql/negations';
-import { identifier } from '../sql/quoting';
+import { compileFormula, compileSort, type Expression, explainRejection, rangeOf } from '../sql/formula';
 import { formulaError } from '../sql/tokens';
 import type { Field } from '../tables/table';
-import { quoted } from '../words';
 import type { Assumptions } from './assumptions';
 import { type Loaded, Side } from './side';
 
@@ -72,31 +62,6 @@ export class Scope {
       formula,
       { from: 0, to: formula.length },
       'This formula must be true or false, such as Amount > 0.',
-    );
-  }
-
-  /** A condition that picks the rows of one side. If SQL would drop a row that a spreadsheet keeps, the user must say which. */
-  async filter(formula: string, side: Side): Promise<string> {
-    const sql = await this.condition(formula, side);
-    const negations = negationsIn(formula);
-    const suspects = negations.flatMap((range) =>
-      fieldsInFormula(formula.slice(range.from, range.to), side.alias, side.names).map((name) => ({ range, name })),
-    );
-    if (suspects.length === 0) return sql;
-    const isEmpty = [];
-    for (const { name } of suspects)
-      isEmpty.push(`bool_or(${(await this.formula(identifier(name), side)).sql} IS NULL)`);
-    const kept = await this.condition(withEmptyDiffering(formula, negations), side);
-    const query = `SELECT ${isEmpty.join(', ')} FROM ${side.from()} WHERE ${sql} IS NULL AND ${kept}`;
-    const rows = [];
-    for await (const batch of this.batches(query)) rows.push(...batch);
-    const found = suspects[rows[0]?.indexOf(true) ?? -1];
-    if (!found) return sql;
-    const [test, field] = [formula.slice(found.range.from, found.range.to), identifier(found.name)];
-    throw formulaError(
-      formula,
-      found.range,
-      `${quoted(found.name)} is empty in some rows of ${side.dataset}, and this filter does not say whether they count. To keep them, write (${test} or ${field} is null). To leave them out, write (${test} and ${field} is not null).`,
     );
   }
 

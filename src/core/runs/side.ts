@@ -17,7 +17,7 @@ import { type Dialect, DUCKDB } from '../sql/dialect';
 import type { FieldFacts } from '../sql/exact';
 import { type FormulaSide, valueColumn } from '../sql/formula';
 import { ROW, textColumn, WEIGHT } from '../tables/loader';
-import { rowsWhere } from '../tables/rows';
+import { type FirstCells, rowsWhere } from '../tables/rows';
 import { type Field, fieldNames, markField, requireField, rivalField, type Table } from '../tables/table';
 import type { RowList } from './anomalies';
 import type { Assumptions } from './assumptions';
@@ -33,6 +33,8 @@ export interface Loaded {
   positions?: Int32Array;
   profiles: Map<Field, Profile>;
   formulaFields: Field[];
+  /** Empty unless the operation's use of it has `ifPresent`. */
+  firstCells: FirstCells;
 }
 
 /** A product of two such numbers still fits, as it would not in the narrow type that keys use. */
@@ -89,6 +91,10 @@ export class Side implements FormulaSide {
 
   get formulaFields(): Field[] {
     return this.loaded.formulaFields;
+  }
+
+  get firstCells(): FirstCells {
+    return this.loaded.firstCells;
   }
 
   field(name: string): Field {

@@ -7,6 +7,7 @@ import { Refusal } from '../problem';
 import type { Services } from '../services';
 import { fieldsInFormula, formulasOf } from '../sql/formula';
 import type { Files } from '../store';
+import { type FirstCells, firstCellsOf } from '../tables/rows';
 import {
   type Field,
   fieldNames,
@@ -114,7 +115,11 @@ export class Step {
   /** Loads and types the fields that `uses` names, and no others. */
   async load(uses: Record<string, Use>): Promise<void> {
     const { loader, profiler } = this.services;
+    const looks = new Map<Use, FirstCells>();
+    for (const use of Object.values(uses).filter(({ ifPresent }) => ifPresent))
+      looks.set(use, await firstCellsOf(this.files, this.datasets.table(use.dataset)));
     const sides = Object.entries(uses).map(([key, use]) => {
+      const firstCells = looks.get(use) ?? new Map();
       const alias = key === 'target' ? 'target' : 'source';
       const table = this.datasets.table(use.dataset, alias);
       const require = (name: string) => requireField(table, use.dataset, name);
@@ -123,7 +128,7 @@ export class Step {
           formulasOf(use, fieldNames(table)).flatMap((formula) => fieldsInFormula(formula, alias, fieldNames(table))),
         ),
       ].map(require);
-      const optional = use.ifPresent?.(fieldNames(table)).flatMap((name) => findField(table, name) ?? []) ?? [];
+      const optional = use.ifPresent?.(firstCells).flatMap((name) => findField(table, name) ?? []) ?? [];
       const all = use.allFields ? userFields(table) : [];
       const named = [
         ...new Set([
@@ -137,7 +142,7 @@ export class Step {
       const fields = [...named, ...named.flatMap((field) => rivalField(field) ?? [])];
       const hashed = use.hashed === 'all' ? all : use.hashed?.map(require);
       const rows = use.rows === 'distinct' && !inOneBody(fields) ? undefined : use.rows;
-      return { key, alias, dataset: use.dataset, table, formulaFields, fields, hashed, rows };
+      return { key, alias, dataset: use.dataset, table, formulaFields, firstCells, fields, hashed, rows };
     });
     if (this.trino) {
       for (const { key, ...side } of sides) this.loaded.set(key, { ...side, rows: '', profiles: new Map() });

@@ -1,4 +1,5 @@
-import { isNamed, type Link, namePoints } from './evidence';
+import { isNamed, isWording, type Link, namePoints } from './evidence';
+import { isAttribute, isEntity, isMeasure } from './names';
 import { type Column, type Sample, smallestKeys } from './sample';
 
 /** With fewer distinct rows than this, fields are not the source's key. */
@@ -7,6 +8,7 @@ const NEARLY_UNIQUE = 0.9;
 /** Every field is held against every other, so those further to the right are left out. */
 const MOST_COLUMNS = 250;
 const MOST_COUNTED = 24;
+const MOST_SCOPES = 100;
 
 /** Fields of a target that may refer to a key of a source. */
 export interface Candidate {
@@ -46,6 +48,32 @@ export const byOneField = (target: Sample, source: Sample): Candidate[] =>
   linksBetween(target, source)
     .filter((link) => link.source.uniqueness >= LEAST_UNIQUE && (isNamed(link, source) || mayOverlap(link, source)))
     .map((link) => ({ target, source, links: [link], uniqueness: link.source.uniqueness }));
+
+/**
+ * The candidate with a further pair, for each that mostly agrees on the rows that it matches, but not always. A vendor
+ * that is listed for one company is then missing for another, which the one pair would not see.
+ */
+export function withScope({ target, source, links, uniqueness }: Candidate): Candidate[] {
+  const [key, second] = links as [Link, Link?];
+  if (second) return [];
+  const rowOf = new Map(key.source.keys.map((cell, row) => [cell, row]));
+  const matched = key.target.keys.flatMap((cell, row) => (cell && rowOf.has(cell) ? { row, to: rowOf.get(cell) } : []));
+  const groups = (column: Column) =>
+    column.distinct.size <= MOST_SCOPES &&
+    column.kind !== 'amount' &&
+    column.kind !== 'date' &&
+    column.kind !== 'currency' &&
+    (isEntity(column.subjects) || !(isAttribute(column.subjects) || isMeasure(column.subjects) || isWording(column)));
+  const further = linksBetween(target, source).filter((link) => {
+    if (link.target === key.target || link.source.uniqueness > 0.5 || !groups(link.target) || !groups(link.source))
+      return false;
+    const filled = matched.filter(({ row, to = -1 }) => link.target.keys[row] && link.source.keys[to]);
+    const agreeing = filled.filter(({ row, to = -1 }) => link.target.keys[row] === link.source.keys[to]).length;
+    const least = [link.target, link.source].every(({ subjects }) => isEntity(subjects)) ? 0 : filled.length * 0.8;
+    return agreeing > least && agreeing < filled.length;
+  });
+  return further.slice(0, 2).map((link) => ({ target, source, links: [link, key], uniqueness }));
+}
 
 /** The smallest sets of several fields that are a key of the source, or nearly, each with the field that fits it best. */
 export async function bySeveralFields(

@@ -1,12 +1,13 @@
 import type { Job } from '../job';
 import type { Services } from '../services';
 import type { Table } from '../tables/table';
-import { byOneField, bySeveralFields, type Candidate, LEAST_UNIQUE } from './candidates';
+import { byOneField, bySeveralFields, type Candidate, LEAST_UNIQUE, withScope } from './candidates';
 import {
   AGREES,
   agreement,
   CLOSE,
   isNamed,
+  isUniqueByChance,
   isWording,
   type Link,
   type Overlap,
@@ -104,6 +105,7 @@ const byPoints = (a: Weighed, b: Weighed) =>
 function isSure(all: Weighed[]): boolean {
   const [best, next] = all;
   if (!best || best.isTurned || best.points < SURE || (next && best.points - next.points < CLOSE)) return false;
+  if (isUniqueByChance(best.links, best.source)) return false;
   // Small numbers that fit the source's code also fit its row counter.
   const [link] = best.links as [Link];
   if (link.source.counts && next?.links[0]?.target === link.target && best.points - next.points < CLOSE * 2)
@@ -149,8 +151,11 @@ async function checksBetween(services: Services, one: Sample, other: Sample, tar
       each.points >= SURE - CLOSE &&
       (agreement(each.links, each.target, each.source) ?? 0) >= AGREES,
   );
-  const all = weighed
-    .filter((each) => !(hasCode && isByName(each)))
+  const kept = weighed.filter((each) => !(hasCode && isByName(each))).sort(byPoints);
+  const [best] = kept;
+  // These rank just under the best, so that the user is asked.
+  const scoped = best ? withScope(best).map((each) => ({ ...each, points: best.points - 0.1 })) : [];
+  const all = [...kept, ...scoped]
     .map((each) => (target && each.target.name !== target ? turned(each) : each))
     .sort(byPoints);
   const keyOf = (each: Weighed) =>

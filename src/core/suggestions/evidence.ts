@@ -61,6 +61,14 @@ export const isNamed = (link: Link, source: Sample): boolean =>
   namePoints(link) >= 1 ||
   (refersToFile(link, source) && isOwnKey(link.source, source) && isWording(link.target) === isWording(link.source));
 
+/** In a short list, any field may happen to have no repeat. Its key is the one that comes first, or is named after it. */
+export function isUniqueByChance(links: Link[], source: Sample): boolean {
+  const [{ source: column }, second] = links as [Link, Link?];
+  const isKey = (other: Column) => other.uniqueness >= 0.9 && other.kind === 'code' && isOwnKey(other, source);
+  const before = source.columns.slice(0, source.columns.indexOf(column));
+  return !second && source.size < 50 && !isOwnKey(column, source) && before.some(isKey);
+}
+
 /** A field that matches without being what identifies the source's rows. */
 function kindPoints(link: Link, source: Sample, parts: number): number {
   const columns = [link.target, link.source];

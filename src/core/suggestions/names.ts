@@ -56,6 +56,10 @@ export const isLabel = has(/^(?:name|description|desc|text|title|label|bezeichnu
 export const isAttribute = has(
   /^(?:currenc|cur$|curr$|ccy|wahrung|waehrung|devise|countr|land|city|ort$|town|region|state|statu|type|unit|uom|term|language|categor|group|segment|vat|tax|zip|post(?:al|code)?$|plz)/,
 );
+/** Fields within which other keys are given out. */
+export const isEntity = has(
+  /^(?:company|co$|entity|subsidiary|bukr|rbukr|buchungskrei|mandant|gesellschaft|societ|sociedad|plant|werk|branch|org)/,
+);
 export const isMoney = has(
   /^(?:amount|amt|total|balance|debit$|net$|gross|value|quantity|qty|betrag|saldo|soll|montant|import[eo]|bedrag|freight)/,
 );

@@ -57,6 +57,43 @@ test('a composite key is found, with lost zeros, and a price is passed over', as
   expect((await checks())[0]).toBe('Ledger>Chart: Company=Company Account=Account');
 });
 
+test.each([
+  ['Company', 'Company'],
+  ['Company Code', 'Entity'],
+  ['Book', 'Book'],
+])('a key that is listed for another %s is asked about', async (own, listed) => {
+  const company = (n) => (n % 20 < 10 ? 'UK01' : 'DE01');
+  const suggested = async (strays) => {
+    const { call } = await loaded({
+      payments: lines(
+        `Payment,${own},Vendor,Amount`,
+        100,
+        (n) => `P${n},${company(n < strays ? 10 : n)},V${100 + (n % 20)},${n}.50`,
+      ),
+      vendors: lines(`${listed},Vendor,Name`, 20, (n) => `${company(n)},V${100 + n},Vendor ${n}`),
+    });
+    return (await call('suggestChecks', { datasets: ['payments', 'vendors'] })).map(({ sure, match }) => [
+      sure,
+      match.length,
+    ]);
+  };
+  expect((await suggested(0))[0]).toEqual([true, 1]);
+  expect((await suggested(4)).slice(0, 2)).toEqual([
+    [false, 1],
+    [false, 2],
+  ]);
+});
+
+test('a field that happens to have no repeat in a short list is not sure to be its key', async () => {
+  const { call } = await loaded({
+    payments: lines('Payment,Vendor,Cost Center,Amount', 50, (n) => `P${n},V${n % 17},CC${n % 6},${n}.50`),
+    employees: lines('Employee,Name,Cost Center', 6, (n) => `E${n},Employee ${n},CC${n}`),
+  });
+  expect((await call('suggestChecks', { datasets: ['payments', 'employees'] })).map(({ sure }) => sure)).toEqual([
+    false,
+  ]);
+});
+
 test('Key Fields are those that are unique or nearly so in all rows, not in a sample', async () => {
   const { call } = await loaded({
     T: lines(

@@ -1,7 +1,7 @@
 import Papa from 'papaparse';
 import { checkpoint, type Job } from '../job';
 import { aligned, type Files, readWhole, writeWhole } from '../store';
-import { BLOCK_ROWS, type Body, type Cell, type Table } from './table';
+import { BLOCK_ROWS, type Body, type Cell, only, shownFields, type Table } from './table';
 import { parseWrittenLine, SYSTEM_COLUMNS } from './written-body';
 
 export interface Row {
@@ -107,6 +107,16 @@ export async function readPlainLines(
     if (!cells || cells.includes('"') || (body.escaped && cells.includes('\x1b'))) return undefined;
     return own === separator ? cells : cells.includes(separator) ? undefined : cells.replaceAll(own, separator);
   });
+}
+
+/** For each field by its name, its cells in the first rows of a table's file. */
+export type FirstCells = ReadonlyMap<string, Cell[]>;
+
+export async function firstCellsOf(files: Files, table: Table): Promise<FirstCells> {
+  const fields = shownFields(table);
+  const numbers = Array.from({ length: Math.min(BLOCK_ROWS, table.bodies[0].rowCount) }, (_, row) => row);
+  const rows = await readRows(files, only(table, fields), numbers);
+  return new Map(fields.map(({ name }, at) => [name, rows.map(({ cells }) => cells[at] ?? null)]));
 }
 
 /** How many rows of a table to hold at once. */

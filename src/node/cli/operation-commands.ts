@@ -115,7 +115,7 @@ interface MultipleOptions extends RunOptions {
 }
 
 const AMOUNT_HELP = 'a field or formula to total for the rows checked and found';
-const CURRENCY_HELP = 'the field by which totals are kept apart; found by its name if not given';
+const CURRENCY_HELP = 'the field by which totals are kept apart; looked for if not given';
 const NO_CURRENCY_HELP = 'add all amounts up, since they are in one currency';
 const IGNORE_HELP = `differences to ignore in keys: ${IGNORABLE.join(', ')}`;
 

@@ -16,7 +16,7 @@ export function DatePatternInput({ field, onUse }: { field?: string; onUse(patte
       <Group gap={8} align="end" mt={4}>
         <TextInput
           label={field ? `Date pattern of ${field}` : 'Date pattern'}
-          description="D is the day, M the month, MMM its name, Q the quarter and YY or YYYY the year."
+          description="D is the day, M the month, MMM its name, Q the quarter, YY or YYYY the year and HH:MM the time."
           placeholder="DD.MM.YYYY"
           value={text}
           onChange={(event) => setText(event.target.value)}

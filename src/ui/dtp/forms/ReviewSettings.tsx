@@ -1,6 +1,5 @@
 import { Button, Group, NativeSelect, Select, TextInput } from '@mantine/core';
 import { useState } from 'react';
-import { suggestCurrency } from '../../../core/review/currency-field';
 import type { Review } from '../../../core/review/settings';
 import { act } from '../../backend/act';
 import { RowPicker } from '../../grid/RowPicker';
@@ -50,10 +49,11 @@ function LimitDialog({ dataset, onClose }: { dataset: string; onClose(): void })
 }
 
 /** Options are positions among the fields, since a field may have any name. */
-function CurrencyPicker({ value: { target, amount = '', currency }, change }: Omit<Props, 'takesExceptions'>) {
-  const known = useSurroundings().fields.get(target) ?? [];
+function CurrencyPicker({ value: { target, currency }, change }: Omit<Props, 'takesExceptions'>) {
+  const { fields, previewed } = useSurroundings();
+  const known = fields.get(target) ?? [];
   const names = currency && !known.includes(currency) ? [...known, currency] : known;
-  const suggested = suggestCurrency(amount, known);
+  const suggested = currency ? undefined : previewed?.anomalies[0]?.amounts?.currency?.field;
   return (
     <NativeSelect
       size="xs"
@@ -62,7 +62,10 @@ function CurrencyPicker({ value: { target, amount = '', currency }, change }: Om
       description="Each currency gets a total of its own."
       inputWrapperOrder={['label', 'input', 'description']}
       data={[
-        { value: 'unset', label: suggested ? `${suggested} (suggested)` : 'None found' },
+        {
+          value: 'unset',
+          label: suggested ? `${suggested} (suggested)` : currency === undefined ? 'None found' : 'The suggested field',
+        },
         { value: 'none', label: 'None: all amounts are in one currency' },
         ...names.map((label, at) => ({ value: String(at), label })),
       ]}
