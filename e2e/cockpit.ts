@@ -3,6 +3,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import AxeBuilder from '@axe-core/playwright';
 import { test as base, expect } from '@playwright/test';
+import { unzipSync } from 'fflate';
 import { findBrowser } from '../scripts/browser.js';
 
 export { expect };
@@ -68,6 +69,12 @@ export function drive(page, testInfo) {
       await page.getByRole('option', { name: option, exact: true }).click();
     },
 
+    /** Answers the file chooser that `action` opens. */
+    async upload(action, files) {
+      const [chooser] = await Promise.all([page.waitForEvent('filechooser'), action()]);
+      await chooser.setFiles(Array.isArray(files) ? files : write(files));
+    },
+
     async download(action) {
       const [download] = await Promise.all([
         page.waitForEvent('download'),
@@ -76,6 +83,19 @@ export function drive(page, testInfo) {
       const path = testInfo.outputPath('downloads', download.suggestedFilename());
       await download.saveAs(path);
       return { name: download.suggestedFilename(), path, bytes: readFileSync(path), text: readFileSync(path, 'utf8') };
+    },
+
+    /** Downloads a signed run's evidence, and gives what the CLI makes of it. */
+    async replayEvidence() {
+      const entries = Object.entries(unzipSync((await this.download('Evidence')).bytes));
+      const paths = write(Object.fromEntries(entries.map(([name, bytes]) => [`evidence/${name}`, bytes])));
+      return JSON.parse(
+        cli(
+          'run',
+          paths.find((path) => path.endsWith('dtp.yaml')),
+          '--json',
+        ).stdout,
+      );
     },
 
     /** Expects a table or grid to show these rows, each as its cells joined by `|`. */

@@ -35,10 +35,14 @@ test('with a key and a criterion, the highest price stays', async ({ cockpit }) 
   expect((await cockpit.download('Download result')).text).toBe('PRODUCT,PRICE,VALUE\nProd 01,4,21\nProd 02,5,20\n');
 });
 
-test('a “contains” test shows its differences side by side', async ({ cockpit }) => {
+test('a “contains” test shows both sides of its differences', async ({ cockpit }) => {
   await runExample(cockpit, 'Is every customer in the warehouse?');
   await expect(cockpit.verdict).toHaveText('Failed: 1 row is missing from Warehouse and 1 row has changed cells.');
-  await cockpit.rows('Differences', ['changed|2|Brightside Ltd|2|Brightside plc', 'missing|||4|Dunmore & Co']);
+  await cockpit.rows('Differences', [
+    'changed|Warehouse|2|Brightside Ltd',
+    '|CRM|2|Brightside plc',
+    'missing|CRM|4|Dunmore & Co',
+  ]);
   await expect(cockpit.page.locator('mark')).toHaveText(['Brightside Ltd', 'Brightside plc']);
   await cockpit.look('contains');
 

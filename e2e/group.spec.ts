@@ -1,9 +1,7 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
 import * as XLSX from '@e965/xlsx';
 import { unzipSync } from 'fflate';
 import { companies, postings } from '../src/ui/home/group-ledgers';
-import { cli, expect, test } from './cockpit';
+import { expect, test } from './cockpit';
 
 const total = (month, passes = (_) => true) =>
   companies(month)
@@ -17,7 +15,7 @@ const among =
     accounts.includes(account);
 const rowsOf = (bytes, sheet) => XLSX.utils.sheet_to_json(XLSX.read(bytes).Sheets[sheet], { header: 1 }).slice(1);
 
-test('twelve ledgers go through two months', async ({ cockpit }, testInfo) => {
+test('twelve ledgers go through two months', async ({ cockpit }) => {
   const { page, click, menu, verdict, download } = cockpit;
   const dialog = page.getByRole('dialog');
   await page.getByRole('button', { name: 'A group’s month end' }).click();
@@ -86,11 +84,7 @@ test('twelve ledgers go through two months', async ({ cockpit }, testInfo) => {
   await click('Delete');
   await expect(page.getByRole('region', { name: 'Runs' }).getByRole('link')).toHaveText([/#3$/]);
   await cockpit.link('#3');
-  for (const [name, bytes] of Object.entries(unzipSync((await download('Evidence')).bytes))) {
-    mkdirSync(dirname(testInfo.outputPath('evidence', name)), { recursive: true });
-    writeFileSync(testInfo.outputPath('evidence', name), bytes);
-  }
-  const again = JSON.parse(cli('run', testInfo.outputPath('evidence', 'dtp.yaml'), '--json').stdout);
+  const again = await cockpit.replayEvidence();
   expect([again.status, again.operations[0].amounts]).toEqual([
     'success',
     { checked: (total(1) / 100).toFixed(2), missing: '0.00', accepted: (strays / 100).toFixed(2) },

@@ -71,17 +71,20 @@ test('a DTP is built by clicking, rerun on next month’s files, undone, exporte
   const result = await cockpit.download('Download result');
   expect(result.text).toContain('20.12.2026;W;8;7,50;4;30,00\n');
 
+  await cockpit.link('Month-end close');
+  const dtp = await cockpit.download(() => menu('More for this DTP', 'Export as YAML'));
+  await cockpit.link('#2');
   await click('Undo');
   await expect(page.getByText('This run was undone')).toBeVisible();
   await cockpit.link(/^orders/);
-  await expect(page.getByText('5 rows', { exact: true })).toBeVisible();
+  await expect(page.getByText('4 rows', { exact: true })).toBeVisible();
+  await expect(page.getByText('made by run 1')).toBeVisible();
   await cockpit.link('Cockpit');
   await cockpit.look('cockpit');
   await cockpit.link('Month-end close');
   await cockpit.tab('History');
   await expect(page.getByRole('table', { name: 'Runs' })).toContainText('Undone.');
   await cockpit.look('history');
-  const dtp = await cockpit.download(() => menu('More for this DTP', 'Export as YAML'));
 
   const [orders, customers] = cockpit.write(DECEMBER);
   const [workspace, cliReport, cliResult] = ['workspace', 'report.csv', 'result.csv'].map((name) =>
@@ -101,7 +104,8 @@ test('a DTP is built by clicking, rerun on next month’s files, undone, exporte
   );
   expect(run.status, run.stderr).toBe(1);
   expect(cli('export', 'orders', '--workspace', workspace, '--out', cliResult).status).toBe(0);
-  expect(readFileSync(cliReport, 'utf8')).toBe(report.text);
+  // This workspace has no month before, so its report has no column for what is new.
+  expect(readFileSync(cliReport, 'utf8')).toBe(report.text.replace(/^((?:[^;\n]*;){7})[^;]*;/gm, '$1'));
   expect(readFileSync(cliResult, 'utf8')).toBe(result.text);
 
   await cockpit.drop([dtp.path]);

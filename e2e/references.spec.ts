@@ -15,7 +15,7 @@ test('SuperGlue gets a placeholder, which the late product fills after a reload'
   await cockpit.rows('Rows of', [expect.anything(), expect.anything(), '|placeholder|SuperGlue|NULL|NULL|3']);
   await cockpit.look('placeholder');
   await link('Missing references');
-  await cockpit.rows('Relations', ['1. Product|Orders|Products|1|3|run 1']);
+  await cockpit.rows('Relations', ['1. Product|Orders|Products|1|0|3|0|run 1']);
   await cockpit.look('references');
   await click('Open the log');
   expect((await cockpit.download('Download')).text).toContain('\n1,1,3,SuperGlue,');
@@ -25,7 +25,7 @@ test('SuperGlue gets a placeholder, which the late product fills after a reload'
   await click('Run');
   await expect(verdict).toContainText('1 placeholder filled');
   expect((await cockpit.download('Download changes')).text).toBe(
-    'Name,Category,Price,Products_SK\nSuperGlue,Adhesives,3.50,3\n',
+    'Name,Category,Price,Products_SK,Record\nSuperGlue,Adhesives,3.50,3,updated\n',
   );
   await link('An order before its product');
   await expect(cockpit.preview).toContainText('Every reference is resolved');
@@ -39,9 +39,39 @@ test('open keys go out as a sheet and come back filled in', async ({ cockpit }) 
   await cockpit.link('Missing references');
   const book = XLSX.read((await cockpit.download('Download open keys')).bytes);
   XLSX.utils.sheet_add_aoa(book.Sheets[book.SheetNames[0]], [['Adhesives', 3.5]], { origin: 'B2' });
-  const [chooser] = await Promise.all([cockpit.page.waitForEvent('filechooser'), cockpit.click('Load them back')]);
-  await chooser.setFiles(cockpit.write({ 'filled.xlsx': XLSX.write(book, { type: 'buffer' }) }));
+  await cockpit.upload(() => cockpit.click('Load them back'), { 'filled.xlsx': XLSX.write(book, { type: 'buffer' }) });
   await expect(cockpit.verdict).toContainText('1 placeholder filled');
+});
+
+test('a question about the sheet keeps the sheet', async ({ cockpit }) => {
+  await cockpit.drop({
+    'Orders.csv': 'Order,Product,Amount\n1,Hammer,1.50\n2,Glue,2.50\n3,Hammer,3.50\n4,Saw,4.50\n',
+    'Products.csv': 'Product,Since\nHammer,2020-01-31\nSaw,2021-06-30\n',
+  });
+  await cockpit.rows('First rows of Products', [expect.anything(), expect.anything()]);
+  await cockpit.click('New DTP');
+  await cockpit.page.getByRole('button', { name: 'Resolve Missing References' }).click();
+  await cockpit.click('Run');
+  await expect(cockpit.verdict).toContainText('1 placeholder added');
+  await cockpit.link('Missing references');
+  await cockpit.upload(() => cockpit.click('Load them back'), { 'filled.csv': 'Product,Since\nGlue,03/04/2024\n' });
+  await expect(cockpit.verdict).toContainText('day first or month first');
+  await cockpit.page.reload();
+  await cockpit.look('question-with-files');
+  await cockpit.page.getByRole('button', { name: 'Date, day first' }).click();
+  await expect(cockpit.verdict).toContainText('1 placeholder filled');
+  expect((await cockpit.download('Download changes')).text).toContain('Glue,2024-04-03,3,updated');
+
+  await cockpit.link(/^Products \d/);
+  await cockpit.upload(() => cockpit.menu('More for this dataset', 'Load a new file'), {
+    'next.csv': 'Product,Since\nSaw,05/06/2022\n',
+  });
+  await cockpit.page.getByRole('dialog').getByRole('button', { name: 'Date, month first' }).click();
+  await expect(cockpit.page.getByRole('dialog')).toContainText(
+    '2 records are not in the new file, and will be retired',
+  );
+  await cockpit.click('Load');
+  await expect(cockpit.page.getByRole('gridcell', { name: '2022-05-06' })).toBeVisible();
 });
 
 test('a source that repeats its key offers Delete Multiple Keys', async ({ cockpit }) => {

@@ -44,6 +44,12 @@ test('a full disk is a clear error that loses nothing', async ({ cockpit, contex
   await expect(cockpit.page.getByRole('alert')).toContainText('The disk is full');
   await cockpit.page.goto('/#/runs/1');
   await cockpit.page.reload();
+  await expect(cockpit.verdict).toBeVisible();
+  await cockpit.drop({ 'Prices.csv': `PRODUCT,PRICE,VALUE\n${'Prod 09,1,1\n'.repeat(400_000)}` });
+  await cockpit.page.getByRole('dialog').getByRole('button', { name: 'Run', exact: true }).click();
+  await expect(cockpit.page.getByRole('alert')).toContainText('The disk is full');
+  await cockpit.page.reload();
+  await expect(cockpit.page.getByRole('region', { name: 'Runs' }).getByRole('link')).toHaveCount(1);
   expect((await cockpit.download('Download result')).text).toBe(RESULT);
   await expect(cockpit.page.getByRole('region', { name: 'Datasets' }).getByRole('link')).toHaveCount(1);
 });
@@ -55,12 +61,19 @@ test('a workspace is exported, cleaned up and imported', async ({ cockpit }) => 
   await cockpit.look('workspace');
   const archive = await cockpit.download('Export workspace');
   await cockpit.type('Runs to keep for each DTP', '0');
-  await page.getByRole('button', { name: /Delete 0 old versions and 1 run/ }).click();
+  await click('Delete old versions and runs…');
+  await expect(page.getByRole('dialog')).toContainText('0 old versions and 1 run go for good');
   await click('Delete');
   await expect(page.getByRole('region', { name: 'Runs' })).toContainText('None yet');
 
-  const [chooser] = await Promise.all([page.waitForEvent('filechooser'), click('Import workspace…')]);
-  await chooser.setFiles(archive.path);
+  await cockpit.upload(() => click('Import workspace…'), [archive.path]);
+  await click('Replace');
+  await expect(page.getByText(/^Imported Tieout workspace.*1 dataset, 1 DTP and 1 run/)).toBeVisible();
+  await click('Take back last change');
+  await click('Take back');
+  await expect(page.getByRole('region', { name: 'Runs' })).toContainText('None yet');
+
+  await cockpit.drop([archive.path]);
   await click('Replace');
   await cockpit.link('#1');
   expect((await cockpit.download('Download result')).text).toBe(RESULT);

@@ -220,10 +220,10 @@ test('processes that share a workspace take turns', async () => {
 test('a workspace from a newer release is refused and left untouched', () => {
   const file = scratchFolder();
   mkdirSync(file('w/files'), { recursive: true });
-  const [manifest, kept] = [file('w/workspace.json', '{"format":2}'), file(`w/files/${'a'.repeat(24)}`, 'data')];
+  const [manifest, kept] = [file('w/workspace.json', '{"format":3}'), file(`w/files/${'a'.repeat(24)}`, 'data')];
   expect(cli(['delete-multiple-keys', file('s.csv', SALES), '--workspace', file('w')])).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('newer release'),
   });
-  expect([readFileSync(manifest, 'utf8'), existsSync(kept)]).toEqual(['{"format":2}', true]);
+  expect([readFileSync(manifest, 'utf8'), existsSync(kept)]).toEqual(['{"format":3}', true]);
 });

@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { DEFINITIONS } from '../src/core/operations/registry';
 import { dtp } from '../src/core/workspace/dtp';
 import { dtpFromYaml, dtpToYaml } from '../src/core/workspace/dtp-file';
-import { FORMAT } from '../src/core/workspace/format';
+import { DTP_FORMAT } from '../src/core/workspace/format';
 import { BIN, scratchFolder } from './support';
 
 const PAGES = [
@@ -95,7 +95,7 @@ test('every number and flag of the JSON Schema is read as one', () => {
 
 test('the JSON Schema is that of the DTP file', async () => {
   const schema = z.toJSONSchema(
-    z.strictObject({ format: z.literal(FORMAT), ...dtp.shape }).meta({ title: 'Tieout DTP file' }),
+    z.strictObject({ format: z.literal(DTP_FORMAT), ...dtp.shape }).meta({ title: 'Tieout DTP file' }),
     {
       target: 'draft-7',
       reused: 'ref',

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { typeOf } from '../src/node/providers/sql-server';
+import { Session } from '../src/node/session';
 import { cli, scratchFolder, workbook } from './support';
 
 const PROJECT = `data_sources:
@@ -84,4 +85,54 @@ test('SQL Server’s values are passed on exactly, or refused', () => {
     '1',
   ]);
   expect(() => text('DecimalN', 1e13, 2)).toThrow('over 15 digits');
+});
+
+test('a test of a query’s dataset runs the query, and a refresh spares records that were filled by hand', async ({
+  onTestFinished,
+}) => {
+  const file = scratchFolder();
+  const project = file(
+    'p.cat.yaml',
+    'Data Sources:\n- { Name: Files, Provider: Csv@2, Connection string: products.csv }\n',
+  );
+  file('products.csv', 'Name,Price\nSaw,20.00\nNail,1.00\n');
+  const query = { connection: 'Files', query: 'FROM Files.products' };
+  const opened = async () => {
+    const session = await Session.open({ project, workspace: file('w') });
+    onTestFinished(() => session.close());
+    return session;
+  };
+  let session = await opened();
+  const run = async (dataset, content, operation) => {
+    const loads = [{ dataset, uploads: await session.uploads([file(`${dataset}.csv`, content)]) }];
+    return session.call('run', { dtp: { name: dataset, operations: [operation] }, loads });
+  };
+  const match = [{ target: 'Name', source: 'Name' }];
+  await session.call('addQuery', { name: 'Products', query });
+  await session.call('addQuery', { name: 'Plain', query });
+  await run('Orders', 'Name\nGlue\n', {
+    operation: 'resolve-missing-references',
+    target: 'Orders',
+    references: [{ source: 'Products', match }],
+  });
+  await run('Late', 'Name,Price\nGlue,3.50\n', {
+    operation: 'load-records',
+    target: 'Products',
+    source: 'Late',
+    match,
+  });
+
+  file('products.csv', 'Name,Price\nSaw,20.00\n');
+  session = await opened();
+  const settings = { expect: 'set row count', first: { dataset: 'Plain' }, expectedRowCount: 1 };
+  expect((await session.call('runTest', { test: { id: 't', suite: '', name: 'One', settings } })).result.result).toBe(
+    'Passed',
+  );
+  await session.call('addQuery', { name: 'Products', query, again: true });
+  const { rows } = await session.call('page', { view: { table: { dataset: 'Products' } }, from: 0, to: 9 });
+  expect(rows.map((row) => row.slice(1, 3))).toEqual([
+    [null, 'Saw'],
+    ['retired', 'Nail'],
+    [null, 'Glue'],
+  ]);
 });

@@ -1,9 +1,10 @@
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { Readable } from 'node:stream';
 import * as XLSX from '@e965/xlsx';
+import { unzipSync } from 'fflate';
 import { afterAll, onTestFinished } from 'vitest';
 import { Session } from '../src/node/session';
 
@@ -114,7 +115,15 @@ function helpers(session) {
   const download = async (method, request) => readFileSync(session.store.path((await call(method, request)).file));
   const dataset = async (name) => cellsOf(await page({ table: { dataset: name } }));
 
-  return { session, call, uploads, page, read, run, missing, dedupe, download, dataset };
+  const add = async (name, content, reading = undefined) =>
+    call('addDataset', { name, uploads: await uploads(content, `${name}.csv`), reading });
+  const load = async (dataset, content, more = {}) => ({
+    dataset,
+    uploads: await uploads(content, `${dataset}.csv`),
+    ...more,
+  });
+
+  return { session, call, add, load, uploads, page, read, run, missing, dedupe, download, dataset };
 }
 
 /** Like `tieout`, but for one test. */
@@ -122,6 +131,16 @@ export function fresh(options = {}) {
   const session = new Session(options);
   onTestFinished(() => session.close());
   return helpers(session);
+}
+
+/** Unpacks a zip into a folder that lasts for one test. Returns how to name a file in it. */
+export function unpacked(zip) {
+  const path = scratchFolder();
+  for (const [name, content] of Object.entries(unzipSync(zip)).filter(([each]) => !each.endsWith('/'))) {
+    mkdirSync(dirname(path(name)), { recursive: true });
+    path(name, content);
+  }
+  return path;
 }
 
 /** A folder that lasts for one test. Returns how to name a file in it, written if content is given. */

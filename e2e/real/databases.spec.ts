@@ -17,7 +17,8 @@ test('a project’s tests run by clicking, and the same test can be built by han
     for (const [{ Name }, result, words, logged] of SCENARIO) {
       await page.getByRole('button', { name: new RegExp(`${Name}\\s*${result}`) }).click();
       await expect(page.getByRole('region', { name: 'Test', exact: true })).toContainText(words);
-      await expect(page.getByRole('table', { name: 'Differences' }).locator('tbody tr')).toHaveCount(logged);
+      const findings = page.getByRole('table', { name: 'Differences' }).locator('tbody td:first-child:not(:empty)');
+      await expect(findings).toHaveCount(logged);
     }
     await cockpit.look('tests');
     expect((await cockpit.download(() => cockpit.menu('Formats for results', 'JUnit'))).text).toContain('failures="5"');
@@ -39,8 +40,9 @@ test('a project’s tests run by clicking, and the same test can be built by han
     await click('From a database');
     await type('Dataset’s name', 'Staged');
     await type('Query', 'SELECT id FROM customer');
-    await click('Add dataset');
+    await cockpit.button('Add dataset').dblclick();
     await expect(page.getByText('41 rows', { exact: true })).toBeVisible();
+    await expect(page.getByRole('region', { name: 'Datasets' }).getByRole('link')).toHaveCount(1);
     expect((await Promise.all(replies)).join()).not.toContain(PASSWORD);
   } finally {
     stop();

@@ -42,6 +42,8 @@ export interface Problem {
   question?: Question;
   /** The fields of `place.dataset` whose repeats Delete Multiple Keys would remove. */
   repeatedKey?: string[];
+  /** What `place.dataset` could start from: `loaded`, or the names of DTPs. */
+  starts?: string[];
   /** Technical cause, never the headline. */
   detail?: string;
 }

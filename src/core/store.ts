@@ -36,12 +36,17 @@ export interface Storage {
 }
 
 export interface Store extends Files {
-  /** The manifest's text, if there is one yet. */
+  /** Whether what is committed outlives the process. */
+  readonly isLasting: boolean;
+  /** The manifest's text, if there is one yet. Refuses if there are stored files and no manifest. */
   load(): Promise<string | undefined>;
   /** Runs `work` while no other process writes, waiting its turn if one does. */
   exclusive<T>(work: () => Promise<T>, job: Job): Promise<T>;
-  /** Keeps `files`, replaces the manifest in one step, then deletes every other kept file. Call inside `exclusive`. */
-  commit(manifest: string, files: ReadonlySet<FileId>): Promise<void>;
+  /**
+   * Keeps `files` and replaces the manifest in one step. Then it deletes other kept files: at least those that are
+   * `isSpare`, and none that could belong to another manifest. Call inside `exclusive`.
+   */
+  commit(manifest: string, files: ReadonlySet<FileId>, isSpare: (file: FileId) => boolean): Promise<void>;
   /** Deletes the scratch files that are not in `live`. */
   release(live: ReadonlySet<FileId>): Promise<void>;
   storage(): Promise<Storage>;

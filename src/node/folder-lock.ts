@@ -1,15 +1,21 @@
 import { existsSync } from 'node:fs';
-import { mkdtemp, rename, rm } from 'node:fs/promises';
+import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DuckDBInstance } from '@duckdb/node-api';
 import type { Job } from '../core/job';
 import { errorText } from '../core/problem';
+import { shareLike } from './workspace-folder';
+
+async function share(folder: string, lock: string): Promise<void> {
+  for (const path of [lock, join(lock, 'lock.db')]) await shareLike(folder, path);
+}
 
 /** Made aside and renamed into place, so that a killed process never leaves half a lock. */
 async function createLock(folder: string, home: string): Promise<void> {
   const draft = await mkdtemp(join(folder, 'lock-'));
   (await DuckDBInstance.create(join(draft, 'lock.db'))).closeSync();
+  await share(folder, draft);
   await rename(draft, home).catch(async (error) => {
     await rm(draft, { recursive: true, force: true });
     if (!existsSync(home)) throw error;
@@ -22,7 +28,9 @@ async function createLock(folder: string, home: string): Promise<void> {
  */
 export async function lockFolder(folder: string, job: Job): Promise<() => void> {
   const home = join(folder, 'lock');
+  await mkdir(folder, { recursive: true });
   if (!existsSync(home)) await createLock(folder, home);
+  await share(folder, home);
   for (;;) {
     try {
       const instance = await DuckDBInstance.create(join(home, 'lock.db'), { threads: '1' });

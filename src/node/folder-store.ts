@@ -8,20 +8,7 @@ import {
   rmSync,
   type Stats,
 } from 'node:fs';
-import {
-  appendFile,
-  copyFile,
-  link,
-  mkdir,
-  open,
-  readdir,
-  readFile,
-  rename,
-  rm,
-  stat,
-  symlink,
-  writeFile,
-} from 'node:fs/promises';
+import { appendFile, copyFile, link, readdir, rm, stat, symlink } from 'node:fs/promises';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
@@ -35,12 +22,14 @@ import { type Helping, helperOn } from '../core/tables/helping';
 import type { Helper } from '../core/tables/passes';
 import { lockFolder } from './folder-lock';
 import { openPath } from './open-path';
+import { readManifest, sweep, writeWorkspace } from './workspace-folder';
 
 const WRITE_BYTES = 1 << 20;
 
-async function flush(path: string): Promise<void> {
-  const handle = await open(path, 'r+');
-  await handle.sync().finally(() => handle.close());
+interface Commit {
+  manifest: string;
+  files: ReadonlySet<FileId>;
+  isSpare(file: FileId): boolean;
 }
 
 /** A workspace in a folder: `workspace.json` and `files/`. Without a folder, nothing outlives the process. */
@@ -49,8 +38,12 @@ export class FolderStore implements Store {
   /** Users' own files, read where they are until a commit copies them. */
   private readonly adopted = new Map<FileId, { path: string; seen: Stats }>();
   private readonly created = new Set<FileId>();
+  private readonly seen = new Set<FileId>();
   private readonly writing = new Set<FileId>();
-  private unsaved?: { manifest: string; files: ReadonlySet<FileId> };
+  private unsaved?: Commit;
+  private isHolding = false;
+  /** The permissions for new files, before the process's own mask. */
+  mode = 0o666;
 
   private thread?: { worker: Worker; calls: Helping<string> };
   readonly helper?: Helper;
@@ -72,9 +65,14 @@ export class FolderStore implements Store {
       helperScript && availableParallelism() > 1 ? helperOn(thread, async (file) => this.path(file)) : undefined;
   }
 
+  get isLasting(): boolean {
+    return !!this.folder;
+  }
+
   async adopt(path: string): Promise<FileId> {
     const seen = await stat(path);
     if (!seen.isFile()) return this.receive(createReadStream(path));
+    this.narrowMode(seen);
     const id = newId();
     this.adopted.set(id, { path: resolve(path), seen });
     return id;
@@ -109,7 +107,10 @@ export class FolderStore implements Store {
 
   async open(file: FileId): Promise<Bytes> {
     await this.checkUnchanged(file);
-    return openPath(this.path(file));
+    const bytes = await openPath(this.path(file));
+    if (this.folder && !this.created.has(file) && !this.seen.has(file)) this.narrowMode(await stat(this.path(file)));
+    this.seen.add(file);
+    return bytes;
   }
 
   create(id = newId()): FileWriter {
@@ -145,49 +146,39 @@ export class FolderStore implements Store {
   }
 
   async load(): Promise<string | undefined> {
-    if (!this.folder) return this.unsaved?.manifest;
-    return readFile(join(this.folder, 'workspace.json'), 'utf8').catch((error) => {
-      if (error.code !== 'ENOENT') throw error;
-      return undefined;
-    });
+    return this.unsaved?.manifest ?? (this.folder && (await readManifest(this.folder)));
   }
 
   async exclusive<T>(work: () => Promise<T>, job: Job): Promise<T> {
-    if (!this.folder) return work();
-    await mkdir(join(this.folder, 'files'), { recursive: true });
+    if (!this.folder || this.isHolding) return work();
+    // A folder that has lost its manifest is refused before anything in it is touched.
+    await readManifest(this.folder);
     const unlock = await lockFolder(this.folder, job);
     return work().finally(unlock);
   }
 
-  async commit(manifest: string, files: ReadonlySet<FileId>): Promise<void> {
-    for (const file of files) await this.checkUnchanged(file);
-    if (!this.folder) {
-      this.unsaved = { manifest, files };
-      return;
-    }
-    const home = join(this.folder, 'files');
-    const fresh = [...files].filter((file) => this.adopted.has(file) || this.created.has(file));
-    const draft = join(this.folder, 'workspace.json.new');
-    try {
-      for (const file of fresh) {
-        await rm(join(home, file), { force: true });
-        await pipeline(
-          createReadStream(this.path(file), { highWaterMark: 4 << 20 }),
-          createWriteStream(join(home, file)),
-        );
-        await flush(join(home, file));
+  /** Makes one commit of all those of `work`, once it has succeeded. Until then only this process sees them. */
+  asOneCommit<T>(work: () => Promise<T>, job: Job): Promise<T> {
+    const { folder } = this;
+    if (!folder) return work();
+    return this.exclusive(async () => {
+      this.isHolding = true;
+      try {
+        const result = await work();
+        if (this.unsaved) await this.write(folder, this.unsaved);
+        return result;
+      } finally {
+        [this.isHolding, this.unsaved] = [false, undefined];
       }
-      await writeFile(draft, manifest);
-      await flush(draft);
-      await rename(draft, join(this.folder, 'workspace.json'));
-    } catch (error) {
-      for (const file of fresh) await rm(join(home, file), { force: true });
-      throw error;
-    }
-    for (const file of fresh) await this.forget(file);
-    // Only names of our own making: the folder may have been chosen by mistake.
-    for (const name of await readdir(home))
-      if (fileId.safeParse(name).success && !files.has(name)) await rm(join(home, name), { force: true });
+    }, job);
+  }
+
+  async commit(manifest: string, files: ReadonlySet<FileId>, isSpare: (file: FileId) => boolean): Promise<void> {
+    for (const file of files) await this.checkUnchanged(file);
+    const earlier = this.unsaved?.isSpare;
+    const commit = { manifest, files, isSpare: (file: FileId) => isSpare(file) || !!earlier?.(file) };
+    if (!this.folder || this.isHolding) this.unsaved = this.folder ? commit : { manifest, files, isSpare };
+    else await this.write(this.folder, commit);
   }
 
   async release(live: ReadonlySet<FileId>): Promise<void> {
@@ -212,6 +203,20 @@ export class FolderStore implements Store {
   close(): void {
     this.thread?.worker.terminate();
     rmSync(this.scratch, { recursive: true, force: true, maxRetries: 3 });
+  }
+
+  private async write(folder: string, { manifest, files, isSpare }: Commit): Promise<void> {
+    const fresh = [...files].filter((file) => this.adopted.has(file) || this.created.has(file));
+    for (const file of fresh) await this.checkUnchanged(file);
+    await writeWorkspace(folder, manifest, new Map(fresh.map((file) => [file, this.path(file)])), this.mode);
+    for (const file of fresh) await this.forget(file);
+    await sweep(folder, (file) => !files.has(file) && isSpare(file));
+  }
+
+  /** What is made from a file is no more open to others than that file is. */
+  private narrowMode({ mode }: Stats): void {
+    // Whoever may not read it may not write either.
+    this.mode &= 0o600 | (mode & 0o040 ? 0o060 : 0) | (mode & 0o004 ? 0o006 : 0);
   }
 
   private async forget(file: FileId): Promise<void> {

@@ -27,6 +27,7 @@ export class Session {
   readonly inputs: string[] = [];
   /** The call under way. */
   jobId = '';
+  private readonly cancelled = new AbortController();
   private readonly engine: NativeEngine;
 
   constructor(
@@ -49,8 +50,25 @@ export class Session {
   }
 
   async call<M extends Method>(method: M, request: Request<M>): Promise<Result<M>> {
+    this.cancelled.signal.throwIfAborted();
     this.jobId = newId();
     return unwrap(await this.backend.call(method, request, this.jobId));
+  }
+
+  /** Stops the call under way, and all later ones. */
+  cancel(): void {
+    this.cancelled.abort();
+    this.backend.cancel(this.jobId);
+  }
+
+  /** The calls of `work` change the workspace only if all of it succeeds. */
+  asOneCommit<T>(work: () => Promise<T>): Promise<T> {
+    const whole = async () => {
+      const result = await work();
+      await this.backend.idle();
+      return result;
+    };
+    return this.store.asOneCommit(whole, { signal: this.cancelled.signal, report() {} });
   }
 
   /** Files that share a name, as those in a folder per subsidiary do, are told apart by their paths. */

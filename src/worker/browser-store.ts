@@ -19,6 +19,12 @@ const startFileWorker = () =>
 const takenOver = () =>
   new Refusal('storage', 'Another tab has taken over this workspace, so nothing was changed here.');
 
+const lostManifest = () =>
+  new Refusal(
+    'storage',
+    'This browser holds files of a workspace, but has lost the list of them. Nothing was deleted. To go on, bring the browser’s profile back from a backup, or clear this site’s data and import an exported workspace.',
+  );
+
 /** The manifest in IndexedDB and files in the origin's private file system. Scratch files are Blobs, which browsers page to disk. */
 export class BrowserStore implements Store {
   private readonly scratch = new Map<FileId, Blob>();
@@ -61,7 +67,16 @@ export class BrowserStore implements Store {
     }
     // On a full disk the claim fails and this tab can only read, which is enough to export.
     await disk.database.put('workspace', owner, 'owner').catch(() => {});
-    return new BrowserStore(owner, disk, await disk.database.get('workspace', 'manifest'));
+    const manifest = await disk.database.get('workspace', 'manifest');
+    if (manifest !== undefined) return new BrowserStore(owner, disk, manifest || undefined);
+    if (!(await disk.folder.keys().next()).done) throw lostManifest();
+    // From now on there is always a manifest, if an empty one, so files without it mean that it was lost.
+    await disk.database.put('workspace', '', 'manifest').catch(() => {});
+    return new BrowserStore(owner, disk, undefined);
+  }
+
+  get isLasting(): boolean {
+    return !!this.disk;
   }
 
   adopt(content: Blob, id = newId()): FileId {
@@ -146,6 +161,7 @@ export class BrowserStore implements Store {
         throw error;
       }
       for (const file of fresh) this.scratch.delete(file);
+      // One tab owns the browser's one manifest, so whatever it does not name is spare.
       await this.sweep(this.disk, files).catch(() => {});
     }
     [this.manifest, this.kept] = [manifest, files];

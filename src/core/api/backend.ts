@@ -1,23 +1,24 @@
 import type { Engine } from '../engine';
 import type { Job, Progress } from '../job';
 import { type Problem, Refusal, toProblem } from '../problem';
-import type { Upload } from '../reading/read-file';
 import type { Sheet } from '../reports/findings';
 import type { Store } from '../store';
-import { manifestFiles } from '../workspace/manifest';
 import { type AuditId, type OpenProject, Workspace } from '../workspace/workspace';
-import { datasetCalls, offer } from './dataset-calls';
+import { addingCalls } from './adding-calls';
+import { datasetCalls } from './dataset-calls';
 import { dtpCalls } from './dtp-calls';
-import { overviewOf } from './overview';
+import { overviewOf, runNow } from './overview';
 import { referenceCalls } from './reference-calls';
 import { reportCalls } from './report-calls';
 import { reviewCalls } from './review-calls';
 import { runCalls } from './run-calls';
 import { testCalls } from './test-calls';
 import { needsEngine, openView, type View } from './views';
+import { workspaceCalls } from './workspace-calls';
 
 /** Calls that use the engine or make files. They run one at a time, in the order asked. */
 const queued = {
+  ...addingCalls,
   ...datasetCalls,
   ...dtpCalls,
   ...runCalls,
@@ -25,28 +26,10 @@ const queued = {
   ...reviewCalls,
   ...referenceCalls,
   ...testCalls,
+  ...workspaceCalls,
 
   /** Returns once everything asked before it is done and saved. */
   settle: async (_: Workspace, __: object) => {},
-
-  exportWorkspace: (workspace: Workspace, _: object, job: Job) =>
-    workspace.store.exclusive(async () => {
-      const file = await (await import('../workspace/archive')).writeArchive(
-        workspace.store,
-        await workspace.manifest(),
-        job,
-      );
-      return offer(workspace, { name: `Tieout workspace ${new Date().toISOString().slice(0, 10)}.zip`, file });
-    }, job),
-
-  /** Replaces everything. */
-  importWorkspace: (workspace: Workspace, upload: Upload, job: Job) =>
-    workspace.change(job, async (draft) => {
-      Object.assign(
-        draft,
-        await (await import('../workspace/archive')).readArchive(workspace.store, upload, manifestFiles(draft), job),
-      );
-    }),
 };
 
 /** Calls that only read, so screens stay live during a long run. */
@@ -55,6 +38,7 @@ const immediate = {
     overviewOf(await workspace.manifest(), workspace.services.databases.connections()),
   storage: (workspace: Workspace, _: object) => workspace.store.storage(),
   audit: (workspace: Workspace, { audit }: { audit: AuditId }) => workspace.audit(audit),
+  runNow,
 };
 
 export type Page = Omit<Sheet, 'read' | 'readLines'> & { rows: Awaited<ReturnType<Sheet['read']>> };

@@ -1,65 +1,80 @@
 import type { Job } from '../job';
-import { Refusal } from '../problem';
-import { detectEncoding } from '../reading/encoding';
 import type { Upload } from '../reading/read-file';
-import { mergeReadings } from '../reading/settings';
-import { safeFileName } from '../reports/download';
-import { readWhole, writeWhole } from '../store';
+import { dataSheet, freeFileName, safeFileName, writeExport } from '../reports/download';
+import type { ParameterValues } from '../sql/parameters';
+import { writeWhole } from '../store';
 import { suggestChecks, type Wanted } from '../suggestions/checks';
 import { suggestKeys } from '../suggestions/key-fields';
-import { quoted } from '../words';
+import { list, quoted } from '../words';
 import { type Dtp, dtp as dtpSchema } from '../workspace/dtp';
-import { addDtp, withReadings } from '../workspace/dtps';
-import { type Load, loadVersion } from '../workspace/loading';
-import { requireDtp, requireVersion } from '../workspace/manifest';
+import { addDtp, exceptionsOf, saveDtp, setValues, withReadings } from '../workspace/dtps';
+import { forgetDataset } from '../workspace/loading';
+import { type Load, type Manifest, newestOf, requireDtp, requireVersion, type SavedDtp } from '../workspace/manifest';
 import { checkArrivals, guessDatasets } from '../workspace/next-month';
 import type { Workspace } from '../workspace/workspace';
 import { offer } from './dataset-calls';
 
-const DTP_FILE_BYTES = 5e6;
+/** One edit after another is one gesture. The editor has an undo of its own for each. */
+const edit = (workspace: Workspace, id: string, job: Job, work: (draft: Manifest, saved: SavedDtp) => void) =>
+  workspace
+    .change(
+      job,
+      (name: string) => ({ title: `Edit ${name}`, extends: true }),
+      (draft) => {
+        work(draft, requireDtp(draft, id));
+        return requireDtp(draft, id).dtp.name;
+      },
+    )
+    .then(() => {});
 
 async function named(workspace: Workspace, name: string) {
   return { name, table: requireVersion(await workspace.manifest(), name).table };
 }
 
 export const dtpCalls = {
-  addDtp: (workspace: Workspace, { dtp }: { dtp: Dtp }, job: Job) =>
-    workspace.change(job, (draft) => addDtp(draft, dtpSchema.parse(dtp)).id),
+  /** With `copyOf`, it gets the current parameter values of that DTP. */
+  addDtp: (workspace: Workspace, { dtp, copyOf }: { dtp: Dtp; copyOf?: string }, job: Job) =>
+    workspace.change(job, { title: `${copyOf ? 'Copy' : 'Make'} ${dtp.name}` }, (draft) => {
+      const saved = addDtp(draft, dtpSchema.parse(dtp));
+      if (copyOf) setValues(saved, requireDtp(draft, copyOf).values ?? {});
+      return saved.id;
+    }),
 
   saveDtp: (workspace: Workspace, { id, dtp }: { id: string; dtp: Dtp }, job: Job) =>
-    workspace.change(job, (draft) => {
-      const checked = dtpSchema.parse(dtp);
-      if (draft.dtps.some((other) => other.id !== id && other.dtp.name === checked.name)) {
-        throw new Refusal('settings', `Another DTP is called ${quoted(checked.name)}.`);
-      }
-      requireDtp(draft, id).dtp = checked;
-    }),
+    edit(workspace, id, job, (draft, saved) => saveDtp(draft, saved, dtpSchema.parse(dtp))),
 
-  /** Its runs stay, with their reports. */
-  deleteDtp: (workspace: Workspace, { id }: { id: string }, job: Job) =>
-    workspace.change(job, (draft) => {
-      draft.dtps = draft.dtps.filter((saved) => saved.id !== id);
-    }),
+  saveValues: (workspace: Workspace, { id, values }: { id: string; values: ParameterValues }, job: Job) =>
+    edit(workspace, id, job, (_, saved) => setValues(saved, values)),
 
-  async readDtp(workspace: Workspace, { name, file }: Upload): Promise<Dtp> {
-    if ((await workspace.store.open(file)).size > DTP_FILE_BYTES)
-      throw new Refusal('limit', `${name} is too large to be a DTP file.`);
-    const { dtpFromYaml } = await import('../workspace/dtp-file');
-    const bytes = await readWhole(workspace.store, file);
-    return dtpFromYaml(
-      name,
-      new TextDecoder(
-        bytes.length ? (await detectEncoding(name, await workspace.store.open(file))).encoding : 'utf-8',
-      ).decode(bytes, { stream: true }),
-    );
-  },
+  forget: (workspace: Workspace, { id, dataset }: { id: string; dataset: string }, job: Job) =>
+    workspace.change(job, { title: `Forget how ${dataset} is read` }, (draft) =>
+      forgetDataset(workspace, draft, requireDtp(draft, id).dtp, dataset, job),
+    ),
 
-  async exportDtp(workspace: Workspace, { id }: { id: string }) {
-    const manifest = await workspace.manifest();
-    const { dtp } = requireDtp(manifest, id);
+  /** With `withExceptions` it is a zip, in which the DTP file names the files of its accepted exceptions. */
+  async exportDtp(workspace: Workspace, { id, withExceptions }: { id: string; withExceptions?: boolean }, job: Job) {
+    const [{ files }, manifest] = [workspace, await workspace.manifest()];
+    const dtp = withReadings(manifest, requireDtp(manifest, id).dtp);
     const { dtpToYaml } = await import('../workspace/dtp-file');
-    const file = await writeWhole(workspace.store, dtpToYaml(withReadings(manifest, dtp)));
-    return offer(workspace, { name: safeFileName(dtp.name, 'yaml'), file });
+    const name = safeFileName(dtp.name, 'yaml');
+    const exceptions = [...new Set(exceptionsOf(dtp))];
+    if (!withExceptions) {
+      const needs = `Its accepted exceptions are not in this file. It needs a file for: ${list(exceptions.map(quoted))}`;
+      return offer(workspace, { name, file: await writeWhole(files, dtpToYaml(dtp, exceptions[0] && needs)) });
+    }
+
+    const [entries, taken] = [[] as Upload[], new Set<string>()];
+    for (const dataset of exceptions) {
+      const { table } = newestOf(manifest, dataset) ?? {};
+      if (!table) continue;
+      const { file } = await writeExport(files, dataset, await dataSheet(files, table), ',', 'csv', job);
+      entries.push({ name: freeFileName(dataset, 'csv', taken), file });
+      const types = dtp.datasets?.[dataset]?.read?.types;
+      dtp.datasets = { ...dtp.datasets, [dataset]: { files: entries.at(-1)?.name, read: types && { types } } };
+    }
+    const { writeZip } = await import('../zip');
+    const file = await writeZip(files, [{ name, file: await writeWhole(files, dtpToYaml(dtp)) }, ...entries], job);
+    return offer(workspace, { name: safeFileName(dtp.name, 'zip'), file });
   },
 
   /** Checks that these datasets seem to call for, the likeliest first. */
@@ -74,18 +89,8 @@ export const dtpCalls = {
   guessDatasets: async (workspace: Workspace, { id, uploads }: { id: string; uploads: Upload[] }, job: Job) =>
     guessDatasets(workspace, requireDtp(await workspace.manifest(), id), uploads, job),
 
-  checkArrivals: async (workspace: Workspace, { id, loads }: { id: string; loads: Load[] }, job: Job) =>
-    checkArrivals(workspace, requireDtp(await workspace.manifest(), id), loads, job),
-
-  /** Loads files the way that a DTP reads them, and has it remember the user's new choices. */
-  loadForDtp: (workspace: Workspace, { id, loads }: { id: string; loads: Load[] }, job: Job) =>
-    workspace.change(job, async (draft) => {
-      const { dtp } = requireDtp(draft, id);
-      for (const load of loads) {
-        const known = dtp.datasets?.[load.dataset];
-        const reading = mergeReadings(known?.read, load.reading);
-        await loadVersion(workspace, draft, { ...load, reading }, job);
-        if (load.reading) dtp.datasets = { ...dtp.datasets, [load.dataset]: { ...known, read: reading } };
-      }
-    }),
+  async checkArrivals(workspace: Workspace, { id, loads }: { id?: string; loads: Load[] }, job: Job) {
+    const dtp = id === undefined ? undefined : requireDtp(await workspace.manifest(), id).dtp;
+    return checkArrivals(workspace, dtp, loads, job);
+  },
 };

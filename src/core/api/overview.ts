@@ -1,29 +1,48 @@
 import type { Connection } from '../databases';
-import type { Account } from '../reading/account';
-import type { Reading } from '../reading/settings';
+import type { Operation } from '../operations/registry';
 import { fieldNames } from '../tables/table';
-import { spareVersions } from '../workspace/clean-up';
-import type { Manifest, Run, SavedDtp, Version } from '../workspace/manifest';
-import { undoableRun } from '../workspace/running';
+import { whyNotUndo } from '../workspace/history';
+import {
+  type Gesture,
+  type Load,
+  type Manifest,
+  namesNow,
+  type Run,
+  readsVersion,
+  requireRun,
+  type SavedDtp,
+  type Version,
+} from '../workspace/manifest';
+import { dtpRenamed } from '../workspace/renaming';
+import { unsavedLoads } from '../workspace/running';
+import { changesToInputs } from '../workspace/starts';
+import type { Workspace } from '../workspace/workspace';
 
-export interface VersionSummary
-  extends Pick<Version, 'number' | 'created' | 'loaded' | 'run' | 'descendsFrom' | 'query'> {
+export interface VersionSummary extends Omit<Version, 'table' | 'previous' | 'sources'> {
   rowCount: number;
   fields: string[];
   ownsKeys: boolean;
   /** Whether its rows stay on Trino, so that `rowCount` is only a sample's. */
   remote: boolean;
-  files: Account[];
-  reading: Reading;
   deletable: boolean;
 }
 
 export interface DatasetSummary {
+  id: string;
   name: string;
   versions: VersionSummary[];
 }
 
-export type RunSummary = Omit<Run, 'audit' | 'files'>;
+export interface RunSummary extends Omit<Run, 'audit' | 'files' | 'sources' | 'unsaved'> {
+  /** Sentences on what has happened to its inputs since. */
+  outdated: string[];
+}
+
+export interface GestureSummary extends Pick<Gesture, 'id' | 'title' | 'time' | 'run'> {
+  changesData: boolean;
+  /** Why it cannot be undone, if it cannot. */
+  whyNot?: string;
+}
 
 /** All that the screens hold of a workspace: documents and counts, never rows. */
 export interface Overview {
@@ -31,29 +50,47 @@ export interface Overview {
   dtps: SavedDtp[];
   runs: RunSummary[];
   tests: Manifest['tests'];
+  history: GestureSummary[];
   connections: Connection[];
-  undoable?: number;
 }
 
 export function overviewOf(manifest: Manifest, connections: Overview['connections']): Overview {
-  const datasets = manifest.datasets.map((dataset) => {
-    const spare = spareVersions(manifest, dataset);
-    const versions = dataset.versions.map(({ table, previous, ...version }) => ({
+  const signed = manifest.runs.filter((run) => run.signed);
+  const datasets = manifest.datasets.map(({ id, name, versions: all }) => {
+    const versions = all.map(({ table, previous, sources, ...version }) => ({
       ...version,
       rowCount: table.rowCount,
       fields: fieldNames(table),
       remote: !!table.remote,
       ownsKeys: !!table.ownedKeys,
-      deletable: spare.includes(version.number),
+      deletable: all.length > 1 && !signed.some((run) => readsVersion(run, version.id)),
     }));
-    return { name: dataset.name, versions };
+    return { id, name, versions };
   });
   return {
     datasets,
     dtps: manifest.dtps,
     tests: manifest.tests,
     connections,
-    runs: manifest.runs.map(({ audit, files, ...run }) => run),
-    undoable: undoableRun(manifest),
+    runs: manifest.runs.map((run) => {
+      const { audit, files, sources, unsaved, ...summary } = run;
+      return { ...summary, outdated: run.undone ? [] : changesToInputs(manifest, run) };
+    }),
+    history: manifest.history.map((done) => {
+      const { id, title, time, run, versions } = done;
+      return { id, title, time, run, changesData: versions.length > 0, whyNot: whyNotUndo(manifest, done) };
+    }),
   };
+}
+
+/** A run in today's names: its datasets, its operations, and the files that came with it but were not loaded. */
+export async function runNow(
+  workspace: Workspace,
+  { run: number }: { run: number },
+): Promise<{ names: Record<string, string>; operations: Operation[]; unsaved: Load[] }> {
+  const manifest = await workspace.manifest();
+  const run = requireRun(manifest, number);
+  const names = namesNow(manifest, run);
+  const { operations } = dtpRenamed((await workspace.audit(number)).definition, names);
+  return { names: Object.fromEntries(names), operations, unsaved: unsavedLoads(manifest, run) };
 }

@@ -4,10 +4,10 @@ import { PLACEHOLDER, type RecordState, readStates } from '../references/records
 import { relationKeys } from '../references/relations';
 import { dataSheet, type ExportFormat, writeExport } from '../reports/download';
 import { markField, only, type Table, userFields } from '../tables/table';
-import { requireVersion } from '../workspace/manifest';
+import { namesNow, requireRun, requireVersion, versionRead } from '../workspace/manifest';
 import type { Workspace } from '../workspace/workspace';
 import { offer } from './dataset-calls';
-import { newestTables, tableOf } from './views';
+import { newestTables } from './views';
 
 async function exportRecords(
   workspace: Workspace,
@@ -18,13 +18,13 @@ async function exportRecords(
   format: ExportFormat | undefined,
   job: Job,
 ) {
-  const rows = Int32Array.from((await readStates(workspace.store, table, job)).filter(passes), ({ row }) => row);
+  const rows = Int32Array.from((await readStates(workspace.files, table, job)).filter(passes), ({ row }) => row);
   return offer(
     workspace,
     await writeExport(
-      workspace.store,
+      workspace.files,
       title,
-      await dataSheet(workspace.store, shown, rows),
+      await dataSheet(workspace.files, shown, rows),
       table.separator,
       format,
       job,
@@ -67,14 +67,13 @@ export const referenceCalls = {
     { dataset, run, format }: { dataset: string; run: number; format?: ExportFormat },
     job: Job,
   ) {
-    const { results, inputs } = await workspace.audit(run);
-    const unchanged = results.some((result) => result.dataset === dataset)
-      ? undefined
-      : inputs.find((input) => input.dataset === dataset);
-    const table = await tableOf(
-      workspace,
-      unchanged ? { dataset, version: unchanged.version } : { audit: run, dataset },
-    );
+    const manifest = await workspace.manifest();
+    const made = requireRun(manifest, run);
+    if (made.undone) throw new Refusal('settings', `Run ${run} was undone, so it changed no record.`);
+    const [then = dataset] = [...namesNow(manifest, made)].find(([, now]) => now === dataset) ?? [];
+    const result = (await workspace.audit(run)).results.find((each) => each.dataset === then);
+    const table = (result ?? versionRead(manifest, made, then))?.table;
+    if (!table) throw new Refusal('settings', `Run ${run} did not change ${dataset}.`);
     if (!markField(table))
       throw new Refusal('settings', `${dataset} holds no records that runs add or change one by one.`);
     return exportRecords(

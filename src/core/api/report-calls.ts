@@ -1,12 +1,12 @@
 import type { Job } from '../job';
 import { type ReportFormat, writeReport } from '../reports/download';
+import { hasKeys } from '../reports/findings';
 import { jsonSummary } from '../reports/json';
 import { buildReport } from '../reports/report';
-import type { Anomalies } from '../runs/anomalies';
-import { requireRun } from '../workspace/manifest';
+import { type Run, requireRun } from '../workspace/manifest';
 import type { AuditId, Workspace } from '../workspace/workspace';
 import { offer } from './dataset-calls';
-import { type FindingsId, findingsIn } from './views';
+import { changesSince, type FindingsId, findingsIn } from './views';
 
 interface Wanted {
   audit: AuditId;
@@ -20,12 +20,18 @@ export async function reportOf(
   job: Job,
 ) {
   const audit = await workspace.audit(id);
-  const signed = typeof id === 'number' ? requireRun(await workspace.manifest(), id).signed : undefined;
-  // A CSV report has no place for near duplicates.
-  const isExplained = (found: Anomalies) => causes && (format !== 'csv' || !!found.matching);
-  return buildReport(workspace.store, audit, signed, async (found) =>
-    isExplained(found) ? workspace.explain(audit, found, job) : undefined,
-  );
+  const { signed, undone } = typeof id === 'number' ? requireRun(await workspace.manifest(), id) : ({} as Partial<Run>);
+  return buildReport(workspace.files, audit, { signed, undone }, async ({ index, anomalies }, found) => {
+    // A CSV report has no place for near duplicates.
+    const isExplained = causes && (format !== 'csv' || !!found.matching);
+    const findings = { audit: id, operation: index, set: anomalies.indexOf(found) };
+    const changes =
+      hasKeys(found) && found.kind !== 'accepted' ? await changesSince(workspace, findings, job) : undefined;
+    return {
+      explanation: isExplained ? await workspace.explain(audit, found, job) : undefined,
+      changes: changes && { since: changes.since, keys: changes.keys, newLeads: new Set(changes.lists.new.leads) },
+    };
+  });
 }
 
 export const reportCalls = {
@@ -40,7 +46,7 @@ export const reportCalls = {
     jsonSummary(await reportOf(workspace, wanted, job)),
 
   report: async (workspace: Workspace, wanted: Wanted & { format: ReportFormat }, job: Job) =>
-    offer(workspace, await writeReport(workspace.store, await reportOf(workspace, wanted, job), wanted.format, job)),
+    offer(workspace, await writeReport(workspace.files, await reportOf(workspace, wanted, job), wanted.format, job)),
 
   async splitReport(workspace: Workspace, { field, ...wanted }: Wanted & { field: string }, job: Job) {
     const { writeSplitReport } = await import('../reports/split');

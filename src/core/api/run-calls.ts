@@ -1,20 +1,30 @@
 import type { Job } from '../job';
-import { auditFiles } from '../runs/audit';
+import { type Audit, auditFiles } from '../runs/audit';
 import type { ParameterValues } from '../sql/parameters';
 import type { Check } from '../suggestions/checks';
-import { deleteRuns, deleteVersions, oldRuns, spareVersions } from '../workspace/clean-up';
-import type { Dtp } from '../workspace/dtp';
-import { adoptDtp } from '../workspace/dtps';
-import type { Load } from '../workspace/loading';
-import { requireDtp, type SavedDtp } from '../workspace/manifest';
-import { launch, tryOut, undo } from '../workspace/running';
+import { setBaseline } from '../workspace/baseline';
+import { type Dtp, dtp as dtpSchema } from '../workspace/dtp';
+import { adoptDtp, saveDtp } from '../workspace/dtps';
+import { requireDtp, requireRun, type SavedDtp } from '../workspace/manifest';
+import { type Launch, launch, tryOut, unsavedLoads } from '../workspace/running';
 import type { Workspace } from '../workspace/workspace';
+import { type Accepting, accept } from './review-calls';
 import { changesSince, type FindingsId } from './views';
+
+export interface RunRequest extends Launch {
+  /** The id of a saved DTP, which runs with its current values unless it is given others. Or a DTP from a file. */
+  dtp: string | Dtp;
+  /** The rest happens first, in the same commit. This replaces the saved DTP. */
+  edited?: Dtp;
+  accepting?: Accepting;
+  /** A run that did not finish, whose files are to come along. */
+  again?: number;
+}
 
 export const runCalls = {
   /** The same work as a run, with nothing saved. Returns the audit and the id under which views find it. */
-  async preview(workspace: Workspace, { parameters, ...saved }: SavedDtp & { parameters?: ParameterValues }, job: Job) {
-    const { audit } = await tryOut(workspace, await workspace.manifest(), saved, parameters, job);
+  async preview(workspace: Workspace, saved: SavedDtp & { parameters?: ParameterValues }, job: Job) {
+    const { audit } = await tryOut(workspace, await workspace.manifest(), saved, saved.parameters ?? saved.values, job);
     job.signal.throwIfAborted();
     return { id: workspace.hold(audit, auditFiles(audit)), audit };
   },
@@ -28,35 +38,26 @@ export const runCalls = {
     return rowsChecked === undefined ? null : { rowsChecked, missingRows };
   },
 
-  /** Runs a saved DTP, or one from a file, which is saved under its name. */
-  run: (
-    workspace: Workspace,
-    { dtp, parameters, loads = [] }: { dtp: string | Dtp; parameters?: ParameterValues; loads?: Load[] },
-    job: Job,
-  ) =>
-    workspace.change(job, (draft) =>
-      launch(
-        workspace,
-        draft,
-        typeof dtp === 'string' ? requireDtp(draft, dtp) : adoptDtp(draft, dtp),
-        parameters,
-        loads,
-        job,
-      ),
+  /** A DTP from a file is saved under its name. */
+  run: (workspace: Workspace, { dtp, edited, accepting, again, loads = [], ...request }: RunRequest, job: Job) =>
+    workspace.change(
+      job,
+      (audit: Audit) => ({ title: `Run ${audit.run} of ${audit.dtp}`, run: audit.run }),
+      async (draft) => {
+        const saved = typeof dtp === 'string' ? requireDtp(draft, dtp) : adoptDtp(draft, dtp);
+        if (edited) saveDtp(draft, saved, dtpSchema.parse(edited));
+        if (accepting) await accept(workspace, draft, accepting, job);
+        const parameters = typeof dtp === 'string' ? { ...saved.values, ...request.parameters } : request.parameters;
+        const earlier = again === undefined ? [] : unsavedLoads(draft, requireRun(draft, again));
+        const kept = earlier.filter(({ dataset }) => !loads.some((load) => load.dataset === dataset));
+        return launch(workspace, draft, saved, { ...request, parameters, loads: [...kept, ...loads] }, job);
+      },
     ),
 
-  undo: (workspace: Workspace, { run }: { run: number }, job: Job) =>
-    workspace.change(job, (draft) => undo(draft, run)),
-
-  deleteRuns: (workspace: Workspace, { runs }: { runs: number[] }, job: Job) =>
-    workspace.change(job, (draft) => deleteRuns(draft, runs)),
-
-  /** Deletes the versions that nothing needs, and all but each DTP's latest runs. */
-  cleanUp: (workspace: Workspace, { keepRuns }: { keepRuns: number }, job: Job) =>
-    workspace.change(job, (draft) => {
-      deleteRuns(draft, oldRuns(draft, keepRuns));
-      for (const dataset of draft.datasets) deleteVersions(draft, dataset.name, spareVersions(draft, dataset));
-    }),
+  setBaseline: (workspace: Workspace, { run, baseline }: { run: number; baseline?: number }, job: Job) =>
+    workspace.change(job, { title: `Compare run ${run} with ${baseline ? `run ${baseline}` : 'none'}` }, (draft) =>
+      setBaseline(draft, run, baseline),
+    ),
 
   async changes(workspace: Workspace, id: FindingsId, job: Job) {
     const changes = await changesSince(workspace, id, job);

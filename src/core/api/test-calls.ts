@@ -1,45 +1,74 @@
 import type { DatabaseQuery } from '../databases';
 import { resultOf, type Test, type TestResult, test as testSchema } from '../expectations/test';
 import type { Job } from '../job';
+import { toProblem } from '../problem';
 import { type ResultFormat, writeTestResults } from '../reports/test-results';
-import { freeDatasetName, loadQuery } from '../workspace/loading';
+import { auditFiles } from '../runs/audit';
+import { loadQuery } from '../workspace/loading';
+import { freeDatasetName } from '../workspace/renaming';
+import { refreshQueries, tryOut } from '../workspace/running';
 import type { Workspace } from '../workspace/workspace';
 import { offer } from './dataset-calls';
-import { runCalls } from './run-calls';
+import { reportOf } from './report-calls';
+
+/** All the differences of a test that has more than its message lists. */
+async function furtherRows(workspace: Workspace, preview: string | undefined, job: Job) {
+  const { count = 0, rows = [] } = (preview && (await workspace.audit(preview)).operations[0]?.differences) || {};
+  return preview && count > rows.length
+    ? (await reportOf(workspace, { audit: preview, causes: false }, job)).sections
+    : [];
+}
 
 export const testCalls = {
   /** The open project file's tests. Templates are expanded by running their queries. */
   projectTests: async (workspace: Workspace, _: object, job: Job) => (await workspace.project?.tests(job)) ?? null,
 
   saveTest: (workspace: Workspace, { test }: { test: Test }, job: Job) =>
-    workspace.change(job, (draft) => {
+    workspace.change(job, { title: 'Edit tests', extends: true }, (draft) => {
       const at = draft.tests.findIndex(({ id }) => id === test.id);
       draft.tests[at < 0 ? draft.tests.length : at] = testSchema.parse(test);
     }),
 
   deleteTest: (workspace: Workspace, { id }: { id: string }, job: Job) =>
-    workspace.change(job, (draft) => {
+    workspace.change(job, { title: 'Delete a test' }, (draft) => {
       draft.tests = draft.tests.filter((test) => test.id !== id);
     }),
 
-  /** A test changes nothing, so it runs as a preview of one operation. */
+  /** A test changes nothing, so it runs as a preview of one operation, on what its datasets' queries give now. */
   async runTest(workspace: Workspace, { test, findAll }: { test: Test; findAll?: boolean }, job: Job) {
     const { name, settings } = test;
-    const operations = settings ? [{ operation: 'expectation' as const, name, ...settings, findAll }] : undefined;
-    const previewed = operations && (await runCalls.preview(workspace, { id: '', dtp: { name, operations } }, job));
-    const step = previewed?.audit.operations[0];
-    return { result: resultOf(test, step), step, preview: previewed?.id };
+    if (!settings) return { result: resultOf(test, undefined) };
+    const saved = {
+      id: '',
+      dtp: { name, operations: [{ operation: 'expectation' as const, name, ...settings, findAll }] },
+    };
+    const draft = structuredClone(await workspace.manifest());
+    try {
+      await refreshQueries(workspace, draft, saved, [], job);
+    } catch (error) {
+      job.signal.throwIfAborted();
+      return { result: resultOf({ ...test, fault: toProblem(error).message }, undefined) };
+    }
+    const { audit } = await tryOut(workspace, draft, saved, undefined, job);
+    job.signal.throwIfAborted();
+    const [step] = audit.operations;
+    return { result: resultOf(test, step), step, preview: workspace.hold(audit, auditFiles(audit), `test ${test.id}`) };
   },
 
-  testResults: async (
+  /** Each outcome is as `runTest` gave it. */
+  async testResults(
     workspace: Workspace,
-    { results, format }: { results: TestResult[]; format: ResultFormat },
+    { outcomes, format }: { outcomes: { result: TestResult; preview?: string }[]; format: ResultFormat },
     job: Job,
-  ) =>
-    offer(workspace, {
+  ) {
+    const all = [];
+    for (const { result, preview } of outcomes)
+      all.push({ result, sections: await furtherRows(workspace, preview, job) });
+    return offer(workspace, {
       name: `Test results.${format === 'junit' ? 'xml' : format}`,
-      file: await writeTestResults(workspace.store, results, format, job),
-    }),
+      file: await writeTestResults(workspace.files, all, format, job),
+    });
+  },
 
   /** Makes a dataset of a query's result, or with `again`, gives that dataset a new version. */
   addQuery: (
@@ -47,7 +76,7 @@ export const testCalls = {
     { name, query, again }: { name: string; query: DatabaseQuery; again?: boolean },
     job: Job,
   ) =>
-    workspace.change(job, async (draft) => {
+    workspace.change(job, { title: `${again ? 'Refresh' : 'Add'} ${name.trim() || 'a query'}` }, async (draft) => {
       const dataset = again ? name : freeDatasetName(draft, name.trim() || 'Query');
       await loadQuery(workspace, draft, dataset, query, job);
       return dataset;

@@ -5,13 +5,13 @@ import { relationKeys } from '../references/relations';
 import { anomalySheet, groupSheet, keySheet, nearDuplicateSheet, type Sheet } from '../reports/findings';
 import { countDistinct, pickRows, readRowList } from '../runs/anomalies';
 import type { Audit } from '../runs/audit';
-import { type Change, compareFindings, counterpart } from '../runs/changes';
+import { CHANGES, type Change, compareFindings, counterpart, isOfBaseline } from '../runs/changes';
 import type { Files } from '../store';
 import { type Browsing, browse, isBrowsing } from '../tables/browsing';
 import { keptRows, readRows } from '../tables/rows';
 import { markField, only, shownFields, type Table } from '../tables/table';
 import type { Content } from '../workspace/loading';
-import { type Manifest, requireRun, requireVersion } from '../workspace/manifest';
+import { type Manifest, namesNow, type Run, requireRun, requireVersion } from '../workspace/manifest';
 import type { AuditId, Workspace } from '../workspace/workspace';
 
 /** A dataset's version, files read but not yet saved, or a dataset as a run left it. */
@@ -45,37 +45,29 @@ export function findingsIn(audit: Audit, { operation, set }: FindingsId) {
   return found;
 }
 
-/** How findings stand against the DTP's last run that got as far as this check. */
+/** How findings stand against those of the run's baseline. */
 export async function changesSince(workspace: Workspace, id: FindingsId, job: Job) {
-  if (typeof id.audit !== 'number') return undefined;
   const manifest = await workspace.manifest();
-  const { dtpId, number } = requireRun(manifest, id.audit);
-  const audit = await workspace.audit(number);
-  const now = findingsIn(audit, id);
-  const earlier = manifest.runs.filter(
-    (run) =>
-      run.dtpId === dtpId &&
-      run.number < number &&
-      !run.undone &&
-      (run.status === 'success' || run.status === 'warning'),
-  );
-  const last = earlier.at(-1);
-  const before = last && counterpart(audit, now, await workspace.audit(last.number));
-  if (!before) return undefined;
-  const accepted = audit.operations
-    .find(({ index }) => index === id.operation)
-    ?.anomalies.find(({ kind }) => kind === 'accepted');
+  const run = typeof id.audit === 'number' ? requireRun(manifest, id.audit) : undefined;
+  const baseline = manifest.runs.find(({ number }) => number === run?.baseline);
+  if (!run || !baseline) return undefined;
+  const named = async (of: Run) => ({ audit: await workspace.audit(of.number), names: namesNow(manifest, of) });
+  const [current, earlier] = [await named(run), await named(baseline)];
+  const now = findingsIn(current.audit, id);
+  const before = counterpart(current, now, earlier);
+  const step = current.audit.operations.find(({ index }) => index === id.operation);
+  if (!before || !step) return undefined;
   const lists = await workspace.remembered([now, before], () =>
-    compareFindings(workspace.services, now, before, accepted, job),
+    compareFindings(workspace.services, step, now, before, job),
   );
   const keys = (change: Change) =>
-    countDistinct(lists[change].leads, (change === 'fixed' ? before : now).table.bodies[0].rowCount);
+    countDistinct(lists[change].leads, (isOfBaseline(change) ? before : now).table.bodies[0].rowCount);
   return {
-    since: last.number,
+    since: baseline.number,
     now,
     before,
     lists,
-    keys: { new: keys('new'), open: keys('open'), fixed: keys('fixed') },
+    keys: { new: keys('new'), open: keys('open'), fixed: keys('fixed'), unchecked: keys('unchecked') },
   };
 }
 
@@ -98,13 +90,13 @@ export const newestTables =
   (name: string) =>
     datasets.find((dataset) => dataset.name === name)?.versions.at(-1)?.table;
 
-const isChange = (show: string): show is Change => ['new', 'open', 'fixed'].includes(show);
+const isChange = (show: string): show is Change => CHANGES.some((change) => change === show);
 
 export const needsEngine = (view: View): boolean =>
   'relation' in view || ('table' in view ? isBrowsing(view) : !!view.explained || isChange(view.show));
 
 export async function openView(workspace: Workspace, view: View, job: Job): Promise<Sheet> {
-  const files = workspace.store;
+  const files = workspace.files;
   if ('relation' in view) {
     const manifest = await workspace.manifest();
     const relation = manifest.ledger.relations.find(({ number }) => number === view.relation);
@@ -121,7 +113,7 @@ export async function openView(workspace: Workspace, view: View, job: Job): Prom
   if (isChange(show)) {
     const changes = await changesSince(workspace, findings, job);
     if (!changes) throw new Refusal('settings', 'There is no earlier run to compare with.');
-    return keySheet(files, show === 'fixed' ? changes.before : changes.now, changes.lists[show]);
+    return keySheet(files, isOfBaseline(show) ? changes.before : changes.now, changes.lists[show]);
   }
   const audit = await workspace.audit(findings.audit);
   const found = findingsIn(audit, findings);

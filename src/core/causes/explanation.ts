@@ -7,10 +7,10 @@ import { emptyLedger } from '../references/ledger';
 import { type Anomalies, groupByKey, type RowList, readRowList } from '../runs/anomalies';
 import type { Audit } from '../runs/audit';
 import { Datasets } from '../runs/datasets';
+import { parametersOf } from '../runs/runner';
 import type { Scope } from '../runs/scope';
 import { Step } from '../runs/step';
 import type { Services } from '../services';
-import { bindParameters } from '../sql/parameters';
 import { allOf } from '../sql/quoting';
 import { keptRows } from '../tables/rows';
 import type { Table } from '../tables/table';
@@ -158,7 +158,7 @@ export async function explain(
     ['target', found.table],
     ['source', matching?.source ?? found.table],
   ]);
-  const parameters = bindParameters(audit.definition.parameters, audit.parameters).sql;
+  const parameters = parametersOf(audit.definition, audit.parameters).sql;
   const step = new Step({ services, datasets: new Datasets(tables, 0, emptyLedger()), parameters, job });
   const list = await readRowList(services.files, found);
   if (matching) return explainMissing(step, found, { ...matching.settings, target: 'target', source: 'source' }, list);

@@ -6,6 +6,8 @@ const cells = z.array(z.string().nullable());
 export const differences = z.object({
   /** Each side's name and columns. */
   sides: z.array(z.object({ name: z.string(), fields: z.array(z.string()) })),
+  /** How many rows were logged. `rows` has the first of them, and the operation's anomalies have all. */
+  count: z.number().optional(),
   rows: z.array(
     z.object({
       kind: z.enum(['missing', 'extra', 'changed']),

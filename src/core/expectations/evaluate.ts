@@ -8,7 +8,7 @@ import { count, list, plural } from '../words';
 import { type Compared, compareTables, type Named } from './compare';
 import { kindOf, logFailures } from './failures';
 import { countedSide, describeSide, reducedSides } from './on-trino';
-import { checkTolerance, type Expectation, type ExpectationSide, errorLimit, hasTwoSides, nameOf } from './settings';
+import { type Expectation, type ExpectationSide, errorLimit, hasTwoSides, nameOf, toleranceOf } from './settings';
 
 type Result = Outcome<never>;
 
@@ -102,10 +102,10 @@ async function failure(
 }
 
 /** Neither side need be sorted, so the superset is read first, and the subset is compared with it as it comes. */
-async function compareSets(step: Step, settings: Expectation): Promise<Result> {
+async function compareSets(step: Step, written: Expectation): Promise<Result> {
+  const settings = { ...written, tolerance: toleranceOf(written) };
   const { expect, first, second } = settings;
   if (!second) throw new Refusal('settings', `“${expect}” needs a second dataset or query.`);
-  checkTolerance(settings);
   const { limit, notes: limitNotes } = errorLimit(settings);
   const [place, otherPlace] = expect === 'second contains first' ? ([1, 0] as const) : ([0, 1] as const);
   const [superset, subset] = place ? [second, first] : [first, second];

@@ -6,7 +6,7 @@ import type { Compared, Named } from './compare';
 import type { Differences } from './differences';
 import type { Expectation } from './settings';
 
-/** The screen shows this many after "Find all"; the report has the rest. */
+/** This many are set side by side. After "Find all", the rest are listed for each side. */
 const MOST_SHOWN = 200;
 
 type Found = Pick<Compared, 'first' | 'second' | 'changed' | 'key'>;
@@ -69,6 +69,7 @@ export async function logFailures(files: Files, settings: Expectation, sides: Na
   }));
   const differences: Differences = {
     sides: sides.map(({ name, table }) => ({ name, fields: fieldNames(table) })),
+    count: logged,
     rows,
     mismatches: found.changed.map((column) => column.reduce((sum, flag) => sum + flag, 0)),
   };

@@ -51,12 +51,16 @@ export function errorLimit(settings: Expectation): { limit: number; notes: strin
   return { limit: asked, notes: [] };
 }
 
-export function checkTolerance({ tolerance, key }: Expectation): void {
-  if (tolerance === undefined) return;
-  if (!/^\d{1,15}(?:\.\d{1,15})?$/.test(tolerance))
+/** The tolerance as SQL writes it. `1,000` could be a thousand, so a decimal comma is taken only where it cannot. */
+export function toleranceOf({ tolerance, key }: Expectation): string | undefined {
+  if (tolerance === undefined) return undefined;
+  const text = tolerance.trim();
+  const plain = (/^[1-9]\d{0,2},\d{3}$/.test(text) ? text : text.replace(',', '.')).replace(/^\./, '0.');
+  if (!/^\d{1,15}(?:\.\d{1,15})?$/.test(plain))
     throw new Refusal('settings', `Tolerance must be a number such as 0.01, not “${tolerance}”.`);
-  if (!key?.length && Number(tolerance) > 0)
+  if (!key?.length && Number(plain) > 0)
     throw new Refusal('settings', 'Tolerance needs a Key, which says which rows to set side by side.');
+  return plain;
 }
 
 export const nameOf = (side: ExpectationSide, place: number) =>

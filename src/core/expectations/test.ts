@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { OperationAudit } from '../runs/audit';
+import { count } from '../words';
 import { differenceLines } from './failures';
 import { expectationSettings } from './settings';
 
@@ -16,6 +17,9 @@ export const test = z.object({
   fault: z.string().optional(),
 });
 export type Test = z.infer<typeof test>;
+
+export const datasetsOfTest = ({ settings }: Test): string[] =>
+  [settings?.first, settings?.second].flatMap((side) => (side && 'dataset' in side ? side.dataset : []));
 
 /** A project file's tests, and what it asks for that is not done. */
 export interface ProjectTests {
@@ -34,6 +38,9 @@ export interface TestResult extends Omit<Test, 'id' | 'settings' | 'fault'> {
 
 export function resultOf({ id, settings, fault, ...about }: Test, step: OperationAudit | undefined): TestResult {
   const result = step?.status === 'success' ? 'Passed' : step?.status === 'warning' ? 'Failed' : 'Error';
-  const lines = step ? [...step.messages, ...(step.differences ? differenceLines(step.differences) : [])] : [fault];
+  const { differences } = step ?? {};
+  const more = (differences?.count ?? 0) - (differences?.rows.length ?? 0);
+  const listed = differences ? [...differenceLines(differences), ...(more > 0 ? [`and ${count(more)} more`] : [])] : [];
+  const lines = step ? [...step.messages, ...listed] : [fault];
   return { ...about, result, message: lines.join('\n'), seconds: (step?.milliseconds ?? 0) / 1000 };
 }

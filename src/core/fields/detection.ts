@@ -41,6 +41,8 @@ export interface Known {
   format?: Format;
   /** Reads only what detection would, though there is a `format`. */
   strict?: boolean;
+  /** Looks for values of this kind, however few cells hold them. */
+  expected?: ValueReading['kind'];
   storedNumbers?: boolean;
   /** Rules out the rival of this format. */
   convention?: Format;
@@ -130,7 +132,12 @@ export async function detect(survey: Survey, known: Known): Promise<Detected> {
   const filled = await survey.filled();
   const formats = known.format
     ? [known.format as ValueFormat]
-    : DETECTED.filter((f) => !(known.storedNumbers && f === 'number-comma') && !areRivals(f, known.convention));
+    : DETECTED.filter(
+        (f) =>
+          !(known.storedNumbers && f === 'number-comma') &&
+          !areRivals(f, known.convention) &&
+          f.startsWith(known.expected ?? ''),
+      );
   const isSet = known.format !== undefined && !known.strict;
   // The usual case first: if one reading fits every cell, there are no markers to count.
   const likely = known.format !== 'text' && valueLikeCells === head.length && filled > 0;
@@ -148,6 +155,7 @@ export async function detect(survey: Survey, known: Known): Promise<Detected> {
   if (known.format === 'text' || values === 0) return text;
 
   const isMostlyValues = async () => {
+    if (known.expected) return true;
     if (valueLikeCells === 0 && survey.headIsWhole) return false;
     // Dashes may stand for anything, and often fill most rows.
     const [valueLike = 0, dashes = 0] = await survey.count([valueLikeSql(survey), matches(DASH)]);

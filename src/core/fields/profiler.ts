@@ -2,7 +2,7 @@ import type { Job } from '../job';
 import type { Loader } from '../tables/loader';
 import { bodyOf, type Field, type Table } from '../tables/table';
 import { showsConvention } from './conversion';
-import { type Detected, detect } from './detection';
+import { type Detected, detect, type Known } from './detection';
 import { isNamedFormat } from './formats';
 import type { Profile, ValueReading } from './profile';
 import { isNumberFormat } from './spellings';
@@ -23,9 +23,14 @@ export class Profiler {
     await this.detect(table, fields, job);
   }
 
-  /** The field's profile. Its file's other fields are looked at only when they could settle something. */
-  async profile(table: Table, field: Field, job: Job): Promise<Profile> {
-    const [own] = (await this.detect(table, [field], job)) as [Detected];
+  /**
+   * The field's profile. Its file's other fields are looked at only when they could settle something. With `expected`,
+   * it gets a reading of that kind even if most of its cells are odd.
+   */
+  async profile(table: Table, field: Field, job: Job, expected?: Known['expected']): Promise<Profile> {
+    let [own] = (await this.detect(table, [field], job)) as [Detected];
+    if (expected && !own.reading && !own.codes && !field.format && !field.declared)
+      [own] = (await this.detect(table, [field], job, expected)) as [Detected];
     if ((!own.rival || field.format) && own.unproven.length === 0) return own;
 
     const siblings = table.fields.filter((other) => other !== field && other.body === field.body && !other.declared);
@@ -46,7 +51,7 @@ export class Profiler {
     };
   }
 
-  private async detect(table: Table, fields: Field[], job: Job): Promise<Detected[]> {
+  private async detect(table: Table, fields: Field[], job: Job, expected?: Known['expected']): Promise<Detected[]> {
     const nullsOf = (field: Field) => (field.declared ? [] : (table.nulls ?? []));
     const keyOf = (field: Field) =>
       JSON.stringify([
@@ -57,6 +62,7 @@ export class Profiler {
         field.strict,
         field.convention,
         table.nulls,
+        expected,
       ]);
     const fresh = fields.filter((field) => !this.detected.has(keyOf(field)));
     const { loader } = this;
@@ -86,6 +92,7 @@ export class Profiler {
         chosen: !!field.format,
         format: field.format ?? field.declared,
         strict: field.strict,
+        expected,
         storedNumbers: field.storedNumbers,
         convention: field.convention === 'open' ? undefined : field.convention,
         markers: !field.declared && !table.nulls,

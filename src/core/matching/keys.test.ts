@@ -75,7 +75,12 @@ test.each([
   const own = fresh();
   const S = keys([ignore ? 'x' : before[0].length > 3 ? '2020-01-01' : '1']);
   for (const cells of [before, now]) await own.missing(keys(cells), S, ['k'], { ignore }, { name: 'Close' });
-  expect((await own.call('changes', { audit: 2, operation: 0, set: 0 })).keys).toEqual({ new: 1, open: 1, fixed: 1 });
+  expect((await own.call('changes', { audit: 2, operation: 0, set: 0 })).keys).toEqual({
+    new: 1,
+    open: 1,
+    fixed: 1,
+    unchecked: 0,
+  });
 });
 
 test('a clean verdict names its pairs, and counts the source keys that nothing used', async () => {

@@ -67,6 +67,12 @@ export function swapped<Settings extends MatchingFields>(settings: Settings): Se
   };
 }
 
+/** The fields of one side that were compared by value before. */
+export const expectedKinds = (pairs: Pair[], side: 'target' | 'source'): Use['expected'] =>
+  new Map(
+    pairs.flatMap(({ [side]: name, compare }) => (name && compare && compare !== 'text' ? [[name, compare]] : [])),
+  );
+
 export function matchingReads(settings: MatchingFields): Record<'target' | 'source', Use> {
   const { match = [], conditions = [], validBetween = [] } = settings;
   return {
@@ -75,11 +81,13 @@ export function matchingReads(settings: MatchingFields): Record<'target' | 'sour
       rows: settings.amount?.trim() ? undefined : 'distinct',
       fields: written(...match.map(({ target }) => target), ...validBetween.map(({ date }) => date)),
       formulas: written(...conditions, settings.targetFilter),
+      expected: expectedKinds(match, 'target'),
     },
     source: {
       dataset: settings.source,
       fields: written(...match.map(({ source }) => source), ...validBetween.flatMap(({ from, to }) => [from, to])),
       formulas: written(...conditions, ...match.map(({ formula }) => formula), settings.sourceFilter),
+      expected: expectedKinds(match, 'source'),
     },
   };
 }

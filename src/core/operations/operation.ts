@@ -19,6 +19,8 @@ export interface Use {
   /** Fields that are read if the dataset has them, given a look at those that it has. */
   ifPresent?(firstCells: FirstCells): string[];
   allFields?: boolean;
+  /** Fields to be read as numbers or dates as far as they can, however many stray cells they have. */
+  expected?: ReadonlyMap<string, 'number' | 'date'>;
   /**
    * Which rows to load, if not all. `distinct`: one for each tuple of the fields, where equal rows have equal outcomes.
    * `later`: none until the operation asks for some, though the fields are typed.

@@ -28,6 +28,8 @@ type Known = (typeof DEFINITIONS)[number];
 export type OperationId = Known['id'];
 
 const common = z.object({
+  /** Given by the workspace, so that runs can be compared however the operation is moved or edited. */
+  id: z.string().optional(),
   /** Shown in place of the operation's title. */
   name: z.string().optional(),
   disabled: z.boolean().optional(),

@@ -11,7 +11,7 @@ import { type Field, fieldNames, findField, type Table } from '../tables/table';
 import { freeName, list, looseName, quoted } from '../words';
 import type { Account } from './account';
 import type { Upload } from './read-file';
-import { layoutChoices, type Reading, withMeaning } from './settings';
+import { layoutChoices, mergeReadings, ownReadings, type Reading, withMeaning } from './settings';
 
 interface Member {
   table: Table;
@@ -48,14 +48,19 @@ type CellOf = Layer['cells'][number];
  * reading of the stacked cells would be right, so cells are rewritten.
  */
 function cellsAs(wanted: ValueReading | undefined, members: Member[], parts: Field[], profiles: Profile[]) {
+  const shareNulls = members.every(({ table }) => String(table.nulls) === String(members[0]?.table.nulls));
   return members.map(({ table }, at) => {
+    const ownNulls = (!shareNulls && table.nulls) || [];
     const { reading, rival, codes } = profiles[at] as Profile;
     const from = codes === 'leading-zeros' ? undefined : rival && rival.format === wanted?.format ? rival : reading;
     const clashes =
       from && wanted && from.format !== wanted.format && (from.kind === 'number' || showsConvention(from));
     const convert = clashes ? converter(from, wanted) : undefined;
     const column = table.fields.indexOf(parts[at] as Field);
-    const cell: CellOf = (cells) => (convert && cells[column] ? convert(cells[column]) : (cells[column] ?? null));
+    const cell: CellOf = (cells) => {
+      const text = cells[column] ?? null;
+      return text === null || ownNulls.includes(text) ? null : convert ? convert(text) : text;
+    };
     return {
       cell,
       rewritten: convert && from && (showsConvention(from) || from.kind !== 'number' || from.style !== 'plain'),
@@ -126,20 +131,33 @@ async function stackMembers(
   return stackTables(files, fields, layers, job);
 }
 
+type Read = (upload: Upload, layout: Reading) => Promise<Member>;
+
+/** Each file on its own, under the dataset's choices and its own. */
+export async function readMembers(read: Read, uploads: Upload[], settings: Reading): Promise<Member[]> {
+  const members: Member[] = [];
+  const own = ownReadings(
+    settings,
+    uploads.map(({ name }) => name),
+  );
+  for (const [at, upload] of uploads.entries()) {
+    const name = freeName(upload.name, (candidate) => members.some(({ account }) => account.name === candidate));
+    const reading = mergeReadings({ ...settings, types: undefined }, own[at]);
+    const { table, account } = await read({ ...upload, name }, layoutChoices(reading));
+    members.push({ table: withMeaning(table, reading), account });
+  }
+  return members;
+}
+
 /** One file, or several with the same fields, as one table. Several get a `File` field. */
 export async function readDataset(
   { files, profiler }: Services,
-  read: (upload: Upload, layout: Reading) => Promise<Member>,
+  read: Read,
   uploads: Upload[],
   settings: Reading,
   job: Job,
 ) {
-  const members: Member[] = [];
-  for (const upload of uploads) {
-    const name = freeName(upload.name, (candidate) => members.some(({ account }) => account.name === candidate));
-    const { table, account } = await read({ ...upload, name }, layoutChoices(settings));
-    members.push({ table: withMeaning(table, { nulls: settings.nulls, rename: settings.rename }), account });
-  }
+  const members = await readMembers(read, uploads, settings);
   const [only] = members;
   if (!only) throw new Refusal('settings', 'A dataset needs at least one file.');
   const table =

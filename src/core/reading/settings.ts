@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { format } from '../fields/formats';
 import { findField, type Table } from '../tables/table';
+import { successors } from './file-names';
 
 const choice = z.enum(['keep', 'skip']);
 
-/** A user's choices on how to read a file. Whatever is absent is detected. */
-export const reading = z.strictObject({
+const fileReading = z.strictObject({
   encoding: z.string().optional(),
   separator: z
     .string()
@@ -28,10 +28,25 @@ export const reading = z.strictObject({
   /** Headers that stand for a field of another name. */
   rename: z.array(z.strictObject({ from: z.string(), to: z.string() })).optional(),
 });
+
+/** A user's choices on how to read a dataset's files. Whatever is absent is detected. */
+export const reading = fileReading.extend({
+  /** Further choices for one file, and for next month's file that takes after its name. */
+  files: z.array(z.strictObject({ file: z.string(), read: fileReading })).optional(),
+});
 export type Reading = z.infer<typeof reading>;
 
+/** The choices that are each file's own, in the order of `names`. */
+export function ownReadings({ files = [] }: Reading, names: string[]): Reading[] {
+  const later = successors(
+    files.map(({ file }) => file),
+    names,
+  );
+  return names.map((name) => files.find(({ file }) => later.get(file) === name)?.read ?? {});
+}
+
 /** The choices that decide which cells a file has, as opposed to what they mean. */
-export const layoutChoices = ({ fileField, nulls, types, rename, ...layout }: Reading): Reading => layout;
+export const layoutChoices = ({ fileField, nulls, types, rename, files, ...layout }: Reading): Reading => layout;
 
 /** `later` on top of `earlier`; lists by field are merged. */
 export function mergeReadings(earlier: Reading = {}, later: Reading = {}): Reading {

@@ -13,11 +13,15 @@ export async function fullLoad(
   target: string,
   current: Table,
   incoming: Table,
-  run: number,
+  { run, sparesHandMade }: { run: number; sparesHandMade: boolean },
   job: Job,
 ) {
   const source = `the new file for ${target}`;
-  const match = (current.ownedKeys?.businessKey ?? []).map(({ field }) => ({ target: field, source: field }));
+  const match = (current.ownedKeys?.businessKey ?? []).map(({ field, compare }) => ({
+    target: field,
+    source: field,
+    compare,
+  }));
   const settings = { target, source, match };
   const step = new Step({
     services,
@@ -33,9 +37,10 @@ export async function fullLoad(
     job,
   });
   await step.load(mergeReads(settings));
-  const { table, counts, notes } = await mergeRecords(step, settings, true);
+  const { table, counts, notes } = await mergeRecords(step, settings, sparesHandMade ? 'refresh' : 'full');
   return {
     table,
+    counts,
     notes: [`${target} owns surrogate keys, so this was a full load: ${describeMerge(counts)}.`, ...notes],
   };
 }

@@ -1,13 +1,14 @@
 import { z } from 'zod';
-import { fieldPair, rememberComparisons } from '../matching/matching-fields';
+import { expectedKinds, fieldPair, rememberComparisons } from '../matching/matching-fields';
 import { datasetName, type Use } from '../operations/operation';
 import { Refusal } from '../problem';
+import type { Side } from '../runs/side';
 import type { Step } from '../runs/step';
 import { mover, receiving } from '../tables/moving';
 import { rewriteTable, type Written } from '../tables/rewrite';
 import { type Row, readRows, rowsWhere, streamRows } from '../tables/rows';
 import type { NewField } from '../tables/stack';
-import { type Cell, findField, only, type Table, userFields } from '../tables/table';
+import { type Cell, type Field, findField, only, type Table, userFields } from '../tables/table';
 import { count, list, plural, quoted } from '../words';
 import {
   checkSameKey,
@@ -18,16 +19,50 @@ import {
   inheritOptions,
   NO_PARTNER,
 } from './business-key';
-import { PLACEHOLDER, RETIRED, systemColumns } from './records';
+import {
+  ADDED,
+  BY_FILE,
+  BY_HAND,
+  NO_RUN,
+  PLACEHOLDER,
+  RETIRED,
+  STATE_HEADING,
+  STATES,
+  systemColumns,
+  UPDATED,
+} from './records';
 import { keysForNewRecords } from './surrogate-keys';
 
-export const mergeSettings = z.strictObject({ target: datasetName, source: datasetName, match: z.array(fieldPair) });
+export const mergeSettings = z.strictObject({
+  target: datasetName,
+  source: datasetName,
+  match: z.array(fieldPair),
+  /** Fills placeholders, and reports every other row that is not blank. */
+  openKeysOnly: z.boolean().optional(),
+});
 type Settings = z.infer<typeof mergeSettings>;
 
 export const mergeReads = ({ target, source, match }: Settings): Record<string, Use> => ({
   target: { dataset: target, fields: match.map((pair) => pair.target).filter(Boolean), allFields: true },
-  source: { dataset: source, fields: match.map((pair) => pair.source).filter(Boolean), allFields: true },
+  source: {
+    dataset: source,
+    fields: match.map((pair) => pair.source).filter(Boolean),
+    allFields: true,
+    ifPresent: () => [],
+    expected: expectedKinds(match, 'source'),
+  },
 });
+
+/**
+ * - `some`: the source has some records, and the others stay as they are.
+ * - `full`: it has all of them, so those that it lacks are retired, and its new fields are added.
+ * - `refresh`: the same, but records that came by Load Records stay.
+ */
+type Extent = 'some' | 'full' | 'refresh';
+
+/** Whether a field is the state that our own export added. */
+const isState = (source: Side, { name }: Field) =>
+  name === STATE_HEADING && !!source.firstCells.get(name)?.every((cell) => STATES.includes(cell ?? ''));
 
 function matchRecords(step: Step, settings: Settings, full: boolean) {
   return step.settle(
@@ -56,7 +91,7 @@ function matchRecords(step: Step, settings: Settings, full: boolean) {
       const partners = await findPartners(scope, source, sourceKeys, target, keys);
 
       const unmapped = userFields(source.table).filter(
-        (field) => !sourceKeyFields.includes(field) && !findField(target.table, field.name),
+        (field) => !sourceKeyFields.includes(field) && !findField(target.table, field.name) && !isState(source, field),
       );
       const moves = userFields(target.table).flatMap((field) => {
         const part = keyFields.indexOf(field);
@@ -91,11 +126,9 @@ async function checkAllKeyed(step: Step, dataset: string, table: Table, partners
   throw new Refusal('data', message, { place: { dataset, line: lines[0] } });
 }
 
-/**
- * Merges the source's records into the target by business key, and returns the new table. In a `full` load, records
- * that the source lacks are retired, and its new fields are added.
- */
-export async function mergeRecords(step: Step, settings: Settings, full: boolean) {
+/** Merges the source's records into the target by business key, and returns the new table. */
+export async function mergeRecords(step: Step, settings: Settings, extent: Extent) {
+  const full = extent !== 'some';
   const { files, job, datasets } = step;
   const [table, incoming] = [datasets.table(settings.target), datasets.table(settings.source)];
   const { pairs, partners, moves, newFields, onlyKeys, leftOut } = await matchRecords(step, settings, full);
@@ -110,22 +143,34 @@ export async function mergeRecords(step: Step, settings: Settings, full: boolean
   const run = String(datasets.run);
   const counts = { filledRecords: 0, updatedRecords: 0, addedRecords: 0, unchangedRecords: 0, retiredRecords: 0 };
   const take = (record: Written, { cells, line, origin }: Row) => {
-    for (const move of moves) record.cells[move.column] = move.cell(cells);
+    for (const { column, cell } of moves)
+      record.cells[column] = cell(cells) ?? (settings.openKeysOnly ? (record.cells[column] ?? null) : null);
     return Object.assign(record, { line, file: incoming.origins[origin] });
   };
+  const hasContent = (arrival: Row) =>
+    onlyKeys || moves.some((move) => !move.isKey && move.cell(arrival.cells) !== null);
+  /** Source rows that `openKeysOnly` passes over. */
+  const refused: number[] = [];
 
   const update = (record: Written, arrival: Row | undefined): keyof typeof counts | undefined => {
     const { cells } = record;
     const mark = cells[columns.mark] ?? null;
     if (!arrival) {
-      if (!full || mark !== null) return undefined;
+      // Format 1 did not note how a record came, but its row knows its file.
+      const cameBy = cells[columns.cameBy] ?? (incoming.origins.includes(record.file ?? '') ? BY_FILE : BY_HAND);
+      if (!full || mark !== null || (extent === 'refresh' && cameBy === BY_HAND)) return undefined;
       cells[columns.mark] = RETIRED;
       return 'retiredRecords';
     }
-    const hasContent = onlyKeys || moves.some((move) => !move.isKey && move.cell(arrival.cells) !== null);
-    if (!hasContent && !(full && mark === RETIRED)) return 'unchangedRecords';
+    if (full && mark !== PLACEHOLDER) cells[columns.cameBy] = BY_FILE;
+    if (!hasContent(arrival) && !(full && mark === RETIRED)) return 'unchangedRecords';
     const differs = mark !== null || moves.some((move) => move.cell(arrival.cells) !== (cells[move.column] ?? null));
-    if (hasContent) take(record, arrival);
+    if (settings.openKeysOnly && mark !== PLACEHOLDER) {
+      if (differs) refused.push(arrival.number);
+      return 'unchangedRecords';
+    }
+    if (hasContent(arrival)) take(record, arrival);
+    if (mark !== null) cells[columns.cameBy] = full ? BY_FILE : BY_HAND;
     cells[columns.mark] = null;
     if (mark === PLACEHOLDER) cells[columns.filledIn] = run;
     return mark === PLACEHOLDER ? 'filledRecords' : differs ? 'updatedRecords' : 'unchangedRecords';
@@ -141,17 +186,28 @@ export async function mergeRecords(step: Step, settings: Settings, full: boolean
     for (const record of records) {
       const outcome = update(record, (arrivals[record.number] as number) >= 0 ? read[next++] : undefined);
       if (outcome) counts[outcome]++;
-      if (outcome && outcome !== 'unchangedRecords') record.cells[columns.changedIn] = run;
+      if (!outcome || outcome === 'unchangedRecords') continue;
+      // A record that was added, and that no run has reported yet, is still news.
+      const isUnreported = [run, NO_RUN].includes(record.cells[columns.changedIn] ?? '');
+      if (!isUnreported || !record.cells[columns.change]) record.cells[columns.change] = UPDATED;
+      record.cells[columns.changedIn] = run;
     }
   };
 
-  const newRows = rowsWhere(partners, (partner) => partner === NO_PARTNER);
+  const unknown = rowsWhere(partners, (partner) => partner === NO_PARTNER);
+  const newRows = settings.openKeysOnly ? new Int32Array() : unknown;
+  for await (const rows of settings.openKeysOnly ? streamRows(files, incoming, job, 'Reading records', unknown) : [])
+    for (const row of rows.filter(hasContent)) refused.push(row.number);
   const { keys, renumbered } = await keysForNewRecords(step, settings.target, incoming, newRows);
   async function* added() {
     for await (const rows of streamRows(files, incoming, job, 'Adding records', newRows)) {
       yield rows.map((row) => {
         const cells: Cell[] = [];
-        cells[columns.changedIn] = run;
+        Object.assign(cells, {
+          [columns.changedIn]: run,
+          [columns.change]: ADDED,
+          [columns.cameBy]: full ? BY_FILE : BY_HAND,
+        });
         if (table.ownedKeys) cells[columns.key] = keys[counts.addedRecords] ?? null;
         counts.addedRecords++;
         return take({ cells }, row);
@@ -172,6 +228,7 @@ export async function mergeRecords(step: Step, settings: Settings, full: boolean
     table: result,
     counts,
     notes,
+    refused: Int32Array.from(refused).sort(),
     remembered: { ...settings, match: rememberComparisons(settings.match, pairs) },
   };
 }

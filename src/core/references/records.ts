@@ -8,7 +8,22 @@ export const [PLACEHOLDER, RETIRED] = ['placeholder', 'retired'];
 /** In place of a run's number, for a full load that no run has seen yet. */
 export const NO_RUN = '0';
 
-const BOOKKEEPING = ['mark', 'changedIn', 'filledIn'] as const;
+export const [ADDED, UPDATED] = ['added', 'updated'];
+/** How a record came: in its dataset's own files, or by Load Records. */
+export const [BY_FILE, BY_HAND] = ['file', 'hand'];
+
+/** Format 1 has only these. */
+const FIRST_ROLES = ['mark', 'changedIn', 'filledIn'] as const;
+const BOOKKEEPING = [...FIRST_ROLES, 'change', 'cameBy'] as const;
+
+const withRoles = (table: Table, roles: readonly Role[]) =>
+  roles.flatMap((role) => table.fields.find((field) => field.role === role) ?? []);
+
+export const STATE_HEADING = 'Record';
+export const STATES = [ADDED, UPDATED, PLACEHOLDER, RETIRED];
+export const stateFields = (table: Table): Field[] => withRoles(table, ['mark', 'change']);
+/** From a record's cells in `stateFields`. Where nothing says that it was added, it may replace one that is known. */
+export const stateOf = ([mark, change]: Cell[]): string => mark ?? change ?? UPDATED;
 
 /** Where a dataset of records keeps its system fields, once `fields` have been added to those it has. */
 export function systemColumns(table: Table, more: NewField[] = []) {
@@ -21,6 +36,8 @@ export function systemColumns(table: Table, more: NewField[] = []) {
     mark: at('mark'),
     changedIn: at('changedIn'),
     filledIn: at('filledIn'),
+    change: at('change'),
+    cameBy: at('cameBy'),
     key: all.findIndex(({ name, role }) => role === 'surrogate' && name === table.ownedKeys?.field),
   };
 }
@@ -35,8 +52,8 @@ export interface RecordState {
 
 /** The system fields of each record. */
 export async function readStates(files: Files, table: Table, job: Job): Promise<RecordState[]> {
-  const fields = BOOKKEEPING.map((role) => table.fields.find((field) => field.role === role));
-  if (!fields.every((field): field is Field => field !== undefined)) return [];
+  const fields = withRoles(table, FIRST_ROLES);
+  if (fields.length < FIRST_ROLES.length) return [];
   const keyField = table.ownedKeys && findField(table, table.ownedKeys.field);
   const states: RecordState[] = [];
   for await (const rows of streamRows(

@@ -70,7 +70,7 @@ test('a late record fills its placeholder, in the receiving format, and can be e
   expect(loaded.text).toContain('has no “Colour”');
   expect((await records())[0]).toEqual([null, 'Hammer', '14.90', '1']);
   expect(String(await download('exportChanges', { dataset: 'Products', run: 2 }))).toBe(
-    'Name,Price,Products_SK\nSuperGlue,1003.50,3\nFile,2.00,4\n',
+    'Name,Price,Products_SK,Record\nSuperGlue,1003.50,3,updated\nFile,2.00,4,added\n',
   );
   expect((await page({ relation: 1 })).rows).toEqual([['filled', 2, 1, 2, 'SuperGlue']]);
   expect((await run({}, { ...resolve(products), skipEmptyKeys: true }, nightly)).status).toBe('success');
@@ -108,6 +108,89 @@ test('a new file is a full load, and Check Missing Keys matches no placeholder o
   ).toBe(4);
   await replace('Products', 'Name\nHammer\n');
   expect((await records())[0]).toEqual([null, 'Hammer', '14.90', '1', null]);
+});
+
+test('placeholders change neither a key field’s type nor which facts match', async () => {
+  const { run, dataset, call, load: files } = fresh();
+  const month = async (...keys) => {
+    await run({ Orders: csv([['n', 'Product'], ...keys.map((key) => ['x', key])]) }, resolve(products), nightly);
+    return (await dataset('Orders')).map((row) => row[2]);
+  };
+  await call('loadFiles', { loads: [await files('Products', 'Name,Price\n1,a\n2,b\n')] });
+  expect(await month('1.0', '2.0')).toEqual(['1', '2']);
+  expect(await month('tbc', 'n/k', '?', '1.0')).toEqual(['3', '4', '5', '1']);
+  expect(await month('1.0', '2.0')).toEqual(['1', '2']);
+  expect((await call('describeFields', { dataset: 'Products' }))[0].type).toBe('number');
+  await call('loadFiles', { loads: [await files('Products', 'Name,Price\n1.00,c\n2.00,d\n')] });
+  expect((await dataset('Products')).slice(0, 2).map((row) => row.slice(1))).toEqual([
+    ['c', '1'],
+    ['d', '2'],
+  ]);
+});
+
+test('every download says each record’s state, and can be loaded again', async () => {
+  const { run, replace, download, page } = await story();
+  await replace('Products', 'Name,Price\nSaw,21.00\nNail,1.00\n');
+  await replace('Products', 'Name,Price\nSaw,21.00\nNail,2.00\n');
+  await run({}, resolve(products), nightly);
+  const states = (bytes) =>
+    String(bytes)
+      .trim()
+      .split('\n')
+      .map((line) => line.replace(/,.*,/, ' '));
+  expect(states(await download('exportChanges', { dataset: 'Products', run: 2 }))).toEqual([
+    'Name Record',
+    'Hammer retired',
+    'Saw updated',
+    'Nail added',
+  ]);
+  const all = await download('exportTable', { table: { dataset: 'Products' }, title: 'Products' });
+  expect(states(all)).toContain('SuperGlue placeholder');
+  await replace('Products', all);
+  expect((await page({ table: { dataset: 'Products' } })).fields).toEqual(['Name', 'Price', 'Products_SK']);
+});
+
+test('reading the file again spares what was filled by hand, and a new file says what it will retire', async () => {
+  const { run, call, records, load: files, page } = await story();
+  await run({ Late: 'Name,Price\nSuperGlue,3.50\n' }, load, late);
+  await call('setReading', { dataset: 'Products', reading: { types: [{ field: 'Price', as: 'number-point' }] } });
+  expect((await records()).map(([mark]) => mark)).toEqual([null, null, null]);
+  const loads = [await files('Products', 'Name,Price\nSaw,20.00\n')];
+  expect(await call('checkArrivals', { loads })).toMatchObject([{ retires: 2 }]);
+  await call('loadFiles', { loads });
+  const { counts } = await run({}, resolve(products), nightly);
+  expect(await call('relations')).toMatchObject([
+    { open: 0, retired: 2, waiting: counts.retiredRows, withEmptyKey: counts.emptyKeyRows },
+  ]);
+  expect((await page({ relation: 1 })).rows.map((row) => [row[0], row.at(-1)])).toEqual([
+    ['retired', 'SuperGlue'],
+    ['retired', 'Hammer'],
+  ]);
+});
+
+test('a wrong product file can be taken back', async () => {
+  const { run, call, records } = await story();
+  const before = await records();
+  await run({ Products: 'Name,Price\nWrong,1.00\n' }, resolve(products), nightly);
+  await call('undo', { run: 2 });
+  expect(await records()).toEqual(before);
+});
+
+test('a sheet of open keys fills only those, and the rest is reported', async () => {
+  const { run, dataset } = fresh();
+  await run(
+    { Orders: 'Product\n0900\n0901\n', Products: 'Name,Price,Colour\n0100,1.00,red\n' },
+    resolve(products),
+    nightly,
+  );
+  const back = (Late) => run({ Late: `Name,Price,Colour\n${Late}` }, { ...load, openKeysOnly: true }, late);
+  expect((await back('0901,2.00,blue\n')).status).toBe('success');
+  expect(await back('900,3.00,\n0901,2.00,\n')).toMatchObject({ status: 'warning', foundLines: [2, 3] });
+  expect(await dataset('Products')).toEqual([
+    ['0100', '1.00', 'red', '1'],
+    ['0900', null, null, '2'],
+    ['0901', '2.00', 'blue', '3'],
+  ]);
 });
 
 test('a key is not reused after an undo', async () => {

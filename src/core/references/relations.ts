@@ -3,11 +3,12 @@ import type { Job } from '../job';
 import type { Sheet } from '../reports/findings';
 import type { Services } from '../services';
 import { textColumn } from '../tables/loader';
-import { findField, type Table } from '../tables/table';
+import { readRows } from '../tables/rows';
+import { findField, only, type Table } from '../tables/table';
 import type { Relation } from './ledger';
 import { readLog } from './log';
 import { LOG } from './log-name';
-import { NO_RUN, PLACEHOLDER, readStates } from './records';
+import { NO_RUN, PLACEHOLDER, RETIRED, readStates } from './records';
 
 type Tables = (dataset: string) => Table | undefined;
 
@@ -17,7 +18,7 @@ async function countFacts({ engine, loader }: Services, facts: Table | undefined
   if (!facts || field?.role !== 'surrogate') return undefined;
   await loader.load(facts, [field], job);
   return new Map(
-    await select<[string, number]>(
+    await select<[string | null, number]>(
       engine,
       `SELECT ${textColumn(field)}, count(*) FROM ${loader.rows(facts, [field])} GROUP BY 1`,
       job,
@@ -25,29 +26,47 @@ async function countFacts({ engine, loader }: Services, facts: Table | undefined
   );
 }
 
-/** A relation's logged keys: the open ones first, by how many facts wait on them. */
+/** A relation's logged keys, and the retired records that its facts point at. Those that facts wait on come first. */
 export async function relationKeys(services: Services, tables: Tables, relation: Relation, job: Job) {
+  const { files } = services;
   const records = tables(relation.source);
-  const entries = (await readLog(services.files, tables(LOG), job)).filter(
-    (entry) => entry.relation === relation.number,
-  );
-  const states = new Map(
-    (records && entries.length ? await readStates(services.files, records, job) : []).map((state) => [
-      state.key,
-      state,
-    ]),
-  );
-  const counts = entries.length
-    ? await countFacts(services, tables(relation.target), relation.keyField, job)
-    : undefined;
-  const keys = entries.map(({ run, key, record, facts }) => {
+  const fields = records?.ownedKeys?.businessKey.map(({ field }) => field) ?? relation.fields;
+  const entries = (await readLog(files, tables(LOG), job)).filter((entry) => entry.relation === relation.number);
+  const states = new Map((records ? await readStates(files, records, job) : []).map((state) => [state.key, state]));
+  const counts = await countFacts(services, tables(relation.target), relation.keyField, job);
+  const logged = entries.map(({ run, key, record, facts }) => {
     const state = states.get(record);
     const filledIn = state?.filledIn && state.filledIn !== NO_RUN ? Number(state.filledIn) : null;
-    const status = !state ? 'deleted' : state.mark === PLACEHOLDER ? 'open' : 'filled';
-    return { status, facts: counts ? (counts.get(record) ?? 0) : facts, run, filledIn, key };
+    const status = !state ? 'deleted' : state.mark === PLACEHOLDER ? 'open' : (state.mark ?? 'filled');
+    return { status, facts: counts ? (counts.get(record) ?? 0) : facts, run: run as number | null, filledIn, key };
   });
-  keys.sort((a, b) => Number(b.status === 'open') - Number(a.status === 'open') || b.facts - a.facts);
-  const fields = records?.ownedKeys?.businessKey.map(({ field }) => field) ?? relation.fields;
+  const known = new Set<string | null>(entries.map(({ record }) => record));
+  const retired = [...states.values()].filter(
+    ({ mark, key }) => mark === RETIRED && !known.has(key) && counts?.has(key),
+  );
+  const keyTable =
+    records &&
+    only(
+      records,
+      fields.flatMap((name) => findField(records, name) ?? []),
+    );
+  const rows = keyTable
+    ? await readRows(
+        files,
+        keyTable,
+        retired.map(({ row }) => row),
+      )
+    : [];
+  const unlogged = retired.map(({ key }, at) => ({
+    status: RETIRED,
+    facts: counts?.get(key) ?? 0,
+    run: null,
+    filledIn: null,
+    key: rows[at]?.cells ?? [],
+  }));
+
+  const waits = ({ status }: { status: string }) => status === 'open' || status === RETIRED;
+  const keys = [...logged, ...unlogged].sort((a, b) => Number(waits(b)) - Number(waits(a)) || b.facts - a.facts);
   const sheet: Sheet = {
     about: ['Outcome', 'Facts', 'First seen in run', 'Filled in run'],
     fields,
@@ -58,16 +77,17 @@ export async function relationKeys(services: Services, tables: Tables, relation:
         .map(({ status, facts, run, filledIn, key }) => [status, facts, run, filledIn, ...key.slice(0, fields.length)]),
   };
   const open = keys.filter(({ status }) => status === 'open');
-  const since = open.reduce<number | null>((first, { run }) => Math.min(first ?? run, run), null);
   return {
     sheet,
     summary: {
       ...relation,
       businessKey: fields,
+      keys: keys.length,
       open: open.length,
-      filled: keys.length - open.length,
-      waiting: open.reduce((sum, { facts }) => sum + facts, 0),
-      since,
+      retired: keys.filter(({ status }) => status === RETIRED).length,
+      waiting: keys.filter(waits).reduce((sum, { facts }) => sum + facts, 0),
+      withEmptyKey: counts?.get(null) ?? 0,
+      since: open.reduce<number | null>((first, { run }) => (run === null ? first : Math.min(first ?? run, run)), null),
     },
   };
 }

@@ -1,13 +1,15 @@
 import { z } from 'zod';
-import { fieldPair, rememberComparisons } from '../matching/matching-fields';
+import type { Format } from '../fields/formats';
+import { expectedKinds, fieldPair, rememberComparisons } from '../matching/matching-fields';
 import { datasetName, type Use } from '../operations/operation';
 import type { RowList } from '../runs/anomalies';
+import type { Side } from '../runs/side';
 import type { Step } from '../runs/step';
 import { allOf } from '../sql/quoting';
 import { mover, receiving } from '../tables/moving';
 import { rewriteTable, type Written } from '../tables/rewrite';
 import { readRows, rowsWhere } from '../tables/rows';
-import { type Cell, only, requireField } from '../tables/table';
+import { type Cell, type Field, only, requireField, type Table } from '../tables/table';
 import {
   checkSameKey,
   checkUnique,
@@ -17,7 +19,7 @@ import {
   inheritOptions,
   NO_PARTNER,
 } from './business-key';
-import { NO_RUN, PLACEHOLDER, RETIRED, systemColumns } from './records';
+import { ADDED, BY_FILE, NO_RUN, PLACEHOLDER, RETIRED, systemColumns } from './records';
 import { surrogateKeys } from './surrogate-keys';
 
 export const reference = z.strictObject({
@@ -34,7 +36,12 @@ export const referenceReads = (
   target: string,
   { source, match, surrogateKey }: Reference,
 ): Record<'target' | 'source', Use> => ({
-  target: { dataset: target, fields: match.map((pair) => pair.target).filter(Boolean), rows: 'distinct' },
+  target: {
+    dataset: target,
+    fields: match.map((pair) => pair.target).filter(Boolean),
+    expected: expectedKinds(match, 'target'),
+    rows: 'distinct',
+  },
   source: { dataset: source, fields: [...match.map((pair) => pair.source), surrogateKey ?? ''].filter(Boolean) },
 });
 
@@ -51,6 +58,27 @@ export interface Resolved {
   notes: string[];
   remembered: Reference;
 }
+
+/** The type that a field of the business key has before any placeholder joins it. */
+function typeToKeep(source: Side, field: Field): Format | undefined {
+  const { type, filled } = source.profile(field);
+  return filled === 0
+    ? undefined
+    : type === 'text'
+      ? source.profile(field).reading
+        ? undefined
+        : 'text'
+      : source.reading(field)?.format;
+}
+
+/** Placeholders such as `tbc` would otherwise turn a field of numbers into text, and change which facts match. */
+const withKeyTypes = (table: Table, types: Map<string, Format | undefined>): Table => ({
+  ...table,
+  fields: table.fields.map((field) => {
+    const declared = field.role || field.declared || field.format ? undefined : types.get(field.name);
+    return declared ? { ...field, declared, strict: true } : field;
+  }),
+});
 
 function matchFacts(step: Step, settings: Reference) {
   return step.settle(
@@ -94,6 +122,7 @@ WHERE ${allOf([isFact, ...keys.map((key) => `${key} IS NOT NULL`)])}`)
         partners,
         ...target.withEquals({ rows: unmatched, leads, labels: leads }),
         movers,
+        keyTypes: new Map(sourceFields.map((field) => [field.name, typeToKeep(source, field)])),
       };
     },
     ({ partners, movers }) => [partners, movers.map(({ change }) => change)],
@@ -108,9 +137,19 @@ export async function resolveReference(
   skipEmptyKeys: boolean,
 ): Promise<Resolved> {
   const { files, job, datasets } = step;
-  await step.load(referenceReads(target, settings));
+  const inherited = inheritOptions(settings.match, datasets.table(settings.source, 'source'), 'source');
+  await step.load(referenceReads(target, { ...settings, match: inherited }));
   job.report({ label: `Looking up ${settings.source}` });
-  const { pairs, match, sourceFields, partners, rows: unmatched, leads, movers } = await matchFacts(step, settings);
+  const {
+    pairs,
+    match,
+    sourceFields,
+    partners,
+    rows: unmatched,
+    leads,
+    movers,
+    keyTypes,
+  } = await matchFacts(step, settings);
   const businessKey = rememberComparisons(match, pairs).map(({ ignore, compare }, at) => ({
     field: sourceFields[at]?.name as string,
     ignore,
@@ -143,15 +182,14 @@ export async function resolveReference(
   const byRow: (typeof states)[number][] = [];
   for (const state of states) byRow[state.row] = state;
 
+  const newlyKeyed = !datasets.table(settings.source).ownedKeys;
   const isUnseen = (changedIn: Cell | undefined) => changedIn === null || changedIn === NO_RUN;
-  if (
-    placeholders.length > 0 ||
-    !datasets.table(settings.source).ownedKeys ||
-    states.some(({ changedIn }) => isUnseen(changedIn))
-  ) {
+  if (placeholders.length > 0 || newlyKeyed || states.some(({ changedIn }) => isUnseen(changedIn))) {
     const edit = (rows: (Written & { number: number })[]) => {
       for (const { number, cells } of rows) {
         cells[columns.key] = byRow[number]?.key ?? null;
+        if (newlyKeyed)
+          Object.assign(cells, { [columns.change]: ADDED, [columns.cameBy]: cells[columns.cameBy] ?? BY_FILE });
         if (isUnseen(byRow[number]?.changedIn)) cells[columns.changedIn] = run;
         if (cells[columns.filledIn] === NO_RUN) cells[columns.filledIn] = run;
       }
@@ -159,7 +197,12 @@ export async function resolveReference(
     const conventions = new Map(keyColumns.map((column, part) => [column, movers[part]?.convention]));
     datasets.replace(
       settings.source,
-      await rewriteTable(files, table, { fields: columns.fields, conventions, edit, added: [placeholders] }, job),
+      await rewriteTable(
+        files,
+        withKeyTypes(table, keyTypes),
+        { fields: columns.fields, conventions, edit, added: [placeholders] },
+        job,
+      ),
     );
   }
 

@@ -42,7 +42,7 @@ export async function* csvExport(sheet: Sheet, separator: string, job: Job): Asy
 }
 
 /** One header and one line per anomaly, made to be opened in the spreadsheet that saved the input. */
-export async function* csvReport({ sections, separator }: Report, job: Job): AsyncGenerator<string> {
+export async function* csvReport({ sections, separator, undone }: Report, job: Job): AsyncGenerator<string> {
   // Other separators are quoted too: split on one of those, a cell could start with a formula.
   const lines = (rows: Entry[][]) =>
     rows.map((row) => `${csvLine(row.map(neutralised), separator, /["\r\n]|[,;\t]\s*[=+\-@]/)}\r\n`).join('');
@@ -55,7 +55,13 @@ export async function* csvReport({ sections, separator }: Report, job: Job): Asy
       ...fields.map((name) => (rows.fields.includes(name) ? rows.about.length + rows.fields.indexOf(name) : -1)),
     ];
     for await (const batch of sheetBatches(rows, job))
-      yield lines(batch.map((row) => [title, found.dataset, ...own.map((at) => row[at] ?? null)]));
+      yield lines(
+        batch.map((row) => [
+          undone ? `${title} (run undone)` : title,
+          found.dataset,
+          ...own.map((at) => row[at] ?? null),
+        ]),
+      );
   }
 }
 

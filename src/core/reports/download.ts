@@ -1,7 +1,8 @@
 import type { Job } from '../job';
+import { STATE_HEADING, stateFields, stateOf } from '../references/records';
 import type { FileId, Files } from '../store';
 import { keptRows, readPlainLines, readRows } from '../tables/rows';
-import { only, shownFields, type Table } from '../tables/table';
+import { findField, markField, only, shownFields, type Table } from '../tables/table';
 import { freeName, looseName } from '../words';
 import { csvExport, csvReport, lineThatMayRun, sheetLines, wouldRun } from './csv';
 import type { Entry, Sheet } from './findings';
@@ -21,12 +22,14 @@ export interface Download {
   file: FileId;
 }
 
-/** A name that every file system takes, and that cannot leave its folder. */
+const NAME_CHARACTERS = 60;
+
+/** A name that every file system takes, and that cannot leave its folder. A long one keeps the number of its run. */
 export function safeFileName(title: string, extension: string): string {
-  const safe = [...title.replace(/[\\/:*?"<>|\p{C}]+/gu, '_')]
-    .slice(0, 60)
-    .join('')
-    .replace(/^[. ]+|[. ]+$/g, '');
+  const [, head = '', tail = ''] = /^(.*?)(,? run \d+(?: \(undone\))?(?: by .*)?)?$/s.exec(title) ?? [];
+  const cut = (text: string, most: number) => [...text.replace(/[\\/:*?"<>|\p{C}]+/gu, '_')].slice(0, most);
+  const end = cut(tail, NAME_CHARACTERS / 2);
+  const safe = [...cut(head, NAME_CHARACTERS - end.length), ...end].join('').replace(/^[. ]+|[. ]+$/g, '');
   return `${/^(?:con|prn|aux|nul|com\d|lpt\d)?(?:\.|$)/i.test(safe) ? `_${safe}` : safe}${extension && `.${extension}`}`;
 }
 
@@ -46,15 +49,36 @@ export async function writeReport(files: Files, report: Report, format: ReportFo
   return { name: safeFileName(report.title, format), file };
 }
 
-/** A table's user fields and surrogate keys, for all its rows or the given ones. */
+/** A table's user fields and surrogate keys, and the state of each record if it holds those. For all its rows or the given ones. */
 export async function dataSheet(files: Files, table: Table, rows?: Int32Array): Promise<Sheet> {
+  const cells = await cellSheet(files, table, rows);
+  if (!markField(table)) return cells;
+  const states = await cellsOf(files, only(table, stateFields(table)), rows);
+  return {
+    about: [],
+    fields: [...cells.fields, freeName(STATE_HEADING, (name) => !!findField(table, name))],
+    length: cells.length,
+    async read(from, to) {
+      const own = await states(from, to);
+      return (await cells.read(from, to)).map((row, at) => [...row, stateOf(own[at] ?? [])]);
+    },
+  };
+}
+
+async function cellsOf(files: Files, table: Table, rows?: Int32Array) {
+  const numbers = rows ?? (await keptRows(files, table));
+  return async (from: number, to: number) =>
+    (await readRows(files, table, numbers.subarray(from, to))).map(({ cells }) => cells);
+}
+
+async function cellSheet(files: Files, table: Table, rows?: Int32Array): Promise<Sheet> {
   const shown = only(table, shownFields(table));
   const numbers = rows ?? (await keptRows(files, table));
   return {
     about: [],
     fields: shown.fields.map(({ name }) => name),
     length: numbers.length,
-    read: async (from, to) => (await readRows(files, shown, numbers.subarray(from, to))).map(({ cells }) => cells),
+    read: await cellsOf(files, shown, numbers),
     async readLines(from, to, separator) {
       const wanted = numbers.subarray(from, to);
       const lines = await readPlainLines(files, shown, wanted, separator);
@@ -72,11 +96,11 @@ export async function dataSheet(files: Files, table: Table, rows?: Int32Array): 
 
 async function holdsFormula(sheet: Sheet, separator: string, job: Job): Promise<boolean> {
   if (sheet.fields.some(wouldRun)) return true;
-  const cellsOf = (row: string | Entry[]) =>
+  const suspects = (row: string | Entry[]) =>
     typeof row !== 'string' ? row : mayRun.test(row) ? row.split(separator) : [];
   const mayRun = lineThatMayRun(separator);
   for await (const rows of sheetLines(sheet, separator, job))
-    if (rows.some((row) => cellsOf(row).some(wouldRun))) return true;
+    if (rows.some((row) => suspects(row).some(wouldRun))) return true;
   return false;
 }
 
@@ -92,7 +116,7 @@ export async function writeExport(
   const format = wanted ?? ((await holdsFormula(sheet, separator, job)) ? 'xlsx' : 'csv');
   const file =
     format === 'xlsx'
-      ? await (await import('./xlsx')).xlsxExport(files, title, sheet, job)
+      ? await (await import('./xlsx')).xlsxSheets(files, [[title, sheet]], job)
       : await writeText(
           files,
           format === 'json' ? jsonExport(sheet, job) : csvExport(sheet, format === 'tsv' ? '\t' : separator, job),

@@ -24,7 +24,7 @@ function totalCauses(explanations: Explanation[]): { cause: Cause; rows: number 
 }
 
 /** What `--json` prints. */
-export async function jsonSummary({ audit, signed, sections }: Report) {
+export async function jsonSummary({ audit, signed, undone, sections }: Report) {
   const operations = [];
   for (const step of audit.operations) {
     const top = [];
@@ -53,14 +53,16 @@ export async function jsonSummary({ audit, signed, sections }: Report) {
       ...counts,
       amounts,
       totals: step.totals,
+      changes: own.flatMap(({ changes }) => (changes ? { since: changes.since, ...changes.keys } : []))[0],
       top,
       ...explained,
       ...(nearDuplicates.length > 0 && { nearDuplicates }),
       problem,
     });
   }
-  const inputs = audit.inputs.map(({ dataset, files, warnings }) => ({
+  const inputs = audit.inputs.map(({ dataset, files, from, warnings }) => ({
     dataset,
+    from,
     warnings,
     files: files.map(({ name, sha256, notes }) => ({ name, sha256, notes })),
   }));
@@ -69,6 +71,7 @@ export async function jsonSummary({ audit, signed, sections }: Report) {
     verdict: audit.verdict,
     run: audit.run,
     signed,
+    undone,
     parameters: audit.parameters,
     operations,
     inputs,

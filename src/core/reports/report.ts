@@ -4,6 +4,7 @@ import { howRead } from '../reading/account';
 import { currencyWords, grouped } from '../review/money';
 import { type Anomalies, type RowList, readRowList } from '../runs/anomalies';
 import { type Audit, engineOf, type OperationAudit, openFindings, type SignOff } from '../runs/audit';
+import { CHANGE_WORDS, CHANGES, type Change } from '../runs/changes';
 import type { Files } from '../store';
 import { count } from '../words';
 import { anomalySheet, keySheet, nearDuplicateSheet, type Sheet } from './findings';
@@ -16,6 +17,8 @@ export interface Section {
   rows: Sheet;
   keys(): Sheet;
   explanation?: Explanation;
+  /** Against the run's baseline, if it has one. */
+  changes?: { since: number; keys: Record<Change, number>; newLeads: Set<number> };
   nearDuplicates?: Sheet;
 }
 
@@ -30,6 +33,7 @@ export interface Report {
   audit: Audit;
   title: string;
   signed?: SignOff;
+  undone?: boolean;
   separator: string;
   summary: FactBlock[];
   sections: Section[];
@@ -56,10 +60,12 @@ function settingText(value: unknown): string {
 /** Settings as a reader of the audit sees them, whichever operation they belong to. */
 export const settingFacts = (settings: object): [string, string][] =>
   Object.entries(settings)
-    .filter(([key, value]) => key !== 'operation' && key !== 'name' && value !== undefined && settingText(value) !== '')
+    .filter(
+      ([key, value]) => !['operation', 'name', 'id'].includes(key) && value !== undefined && settingText(value) !== '',
+    )
     .map(([key, value]) => [labelOf(key), settingText(value)]);
 
-export const timeText = (iso: string): string => iso.slice(0, 19).replace('T', ' ');
+const timeText = (iso: string): string => iso.slice(0, 19).replace('T', ' ');
 
 export const operationTitle = ({ index, title }: OperationAudit): string => `${index + 1}. ${title}`;
 
@@ -98,18 +104,28 @@ function totalFacts({ totals, amounts = {} }: OperationAudit): [string, string][
   });
 }
 
-function summarise(audit: Audit, sections: Section[], signed: SignOff | undefined): FactBlock[] {
+type Standing = Pick<Report, 'signed' | 'undone'>;
+
+const UNDONE = 'This run was undone, so nothing that it loaded or changed is in the workspace.';
+
+/** Which run it is, and whether it still stands. */
+export const runFacts = ({ dtp, run, started, parameters }: Audit, undone?: boolean): FactBlock['facts'] => [
+  ['DTP', dtp],
+  ['Run', run ?? 'preview'],
+  ...(undone ? [['Undone', UNDONE] as [string, string]] : []),
+  ['Started (UTC)', timeText(started)],
+  ...Object.entries(parameters).map(([name, value]): [string, string] => [`Parameter ${name}`, value]),
+];
+
+const changeFacts = ({ changes }: Section): [string, number][] =>
+  changes
+    ? CHANGES.map((change) => [`Keys ${CHANGE_WORDS[change]} since run ${changes.since}`, changes.keys[change]])
+    : [];
+
+function summarise(audit: Audit, sections: Section[], { signed, undone }: Standing): FactBlock[] {
   const run: FactBlock = {
     title: 'Run',
-    facts: [
-      ['DTP', audit.dtp],
-      ['Run', audit.run ?? 'preview'],
-      ['Started (UTC)', timeText(audit.started)],
-      ['Status', audit.status],
-      ['Verdict', audit.verdict],
-      ...Object.entries(audit.parameters).map(([name, value]): [string, string] => [`Parameter ${name}`, value]),
-      ...signOffFacts(signed),
-    ],
+    facts: [...runFacts(audit, undone), ['Status', audit.status], ['Verdict', audit.verdict], ...signOffFacts(signed)],
   };
   const operations = audit.operations.map(
     (step): FactBlock => ({
@@ -119,7 +135,9 @@ function summarise(audit: Audit, sections: Section[], signed: SignOff | undefine
         ...step.messages.map((message): [string, string] => ['Message', message]),
         ...Object.entries(step.counts).map(([key, n]): [string, number] => [labelOf(key), n ?? 0]),
         ...totalFacts(step),
-        ...sections.filter(({ operation }) => operation === step).flatMap(explanationFacts),
+        ...sections
+          .filter(({ operation }) => operation === step)
+          .flatMap((section) => [...changeFacts(section), ...explanationFacts(section)]),
         ...settingFacts(step.settings),
         ['Ran on', engineOf(step)],
         ...(step.trino ? step.sql.map((sql): [string, string] => ['SQL', sql.slice(0, 30_000)]) : []),
@@ -128,10 +146,11 @@ function summarise(audit: Audit, sections: Section[], signed: SignOff | undefine
     }),
   );
   const inputs = audit.inputs.map(
-    ({ dataset, version, rowCount, files, reading, query, warnings = [] }): FactBlock => ({
+    ({ dataset, version, rowCount, files, reading, query, from, warnings = [] }): FactBlock => ({
       title: `Dataset ${dataset}`,
       facts: [
         ['Version', version],
+        ['Starts from', from ? `The result of ${from}` : 'The rows as loaded'],
         ['Rows', rowCount ?? 'on Trino'],
         ...warnings.map((warning): [string, string] => ['Note', warning]),
         ...settingFacts(query ?? {}),
@@ -156,16 +175,28 @@ function sectionTitle(operation: OperationAudit, found: Anomalies): string {
   );
 }
 
+/** A sheet of rows, with a column that says whether each one's key is new or still open. */
+function withChanges(sheet: Sheet, { leads }: RowList, newLeads: Set<number>): Sheet {
+  const word = (at: number) => CHANGE_WORDS[newLeads.has(leads[at] as number) ? 'new' : 'open'];
+  return {
+    ...sheet,
+    about: [...sheet.about, 'Change'],
+    read: async (from, to) =>
+      (await sheet.read(from, to)).map((row, at) => row.toSpliced(sheet.about.length, 0, word(from + at))),
+  };
+}
+
 /** The sheets of a section, for all its rows or some. */
 export function sheetsOf(
   files: Files,
-  { found, explanation }: Pick<Section, 'found' | 'explanation'>,
+  { found, explanation, changes }: Pick<Section, 'found' | 'explanation' | 'changes'>,
   list: RowList,
   isShown?: (lead: number) => boolean,
 ): Pick<Section, 'rows' | 'keys'> {
   const causes = found.matching && explanation;
+  const rows = anomalySheet(files, found, list, causes, isShown);
   return {
-    rows: anomalySheet(files, found, list, causes, isShown),
+    rows: changes ? withChanges(rows, list, changes.newLeads) : rows,
     keys: () => keySheet(files, found, list, causes, !!found.amounts),
   };
 }
@@ -173,27 +204,29 @@ export function sheetsOf(
 export async function buildReport(
   files: Files,
   audit: Audit,
-  signed: SignOff | undefined,
-  explain: (found: Anomalies) => Promise<Explanation | undefined>,
+  standing: Standing,
+  lookInto: (operation: OperationAudit, found: Anomalies) => Promise<Pick<Section, 'explanation' | 'changes'>>,
 ): Promise<Report> {
   const sections: Section[] = [];
   for (const operation of audit.operations) {
     for (const found of operation.anomalies) {
-      const explanation = await explain(found);
+      const { explanation, changes } = await lookInto(operation, found);
       sections.push({
         title: sectionTitle(operation, found),
         operation,
         found,
         explanation,
-        ...sheetsOf(files, { found, explanation }, await readRowList(files, found)),
+        changes,
+        ...sheetsOf(files, { found, explanation, changes }, await readRowList(files, found)),
         nearDuplicates:
           found.keys && explanation?.hints.size ? nearDuplicateSheet(files, found, explanation) : undefined,
       });
     }
   }
-  const title = audit.run === undefined ? audit.dtp : `${audit.dtp}, run ${audit.run}`;
+  const title =
+    audit.run === undefined ? audit.dtp : `${audit.dtp}, run ${audit.run}${standing.undone ? ' (undone)' : ''}`;
   const separator = sections[0]?.found.table.separator ?? ',';
-  return { audit, title, signed, separator, summary: summarise(audit, sections, signed), sections };
+  return { audit, title, ...standing, separator, summary: summarise(audit, sections, standing), sections };
 }
 
 /** A sheet's rows, a batch at a time. */

@@ -13,8 +13,8 @@ import { count, list, quoted } from '../words';
 import { writeZip } from '../zip';
 import { type Download, freeFileName, safeFileName } from './download';
 import { type Entry, totalColumns } from './findings';
-import { type FactBlock, type Report, type Section, settingFacts, sheetsOf, signOffFacts, timeText } from './report';
-import { xlsxExport, xlsxReport } from './xlsx';
+import { type FactBlock, type Report, runFacts, type Section, settingFacts, sheetsOf, signOffFacts } from './report';
+import { xlsxReport, xlsxSheets } from './xlsx';
 
 const MOST_VALUES = 1000;
 const NO_ROWS: RowList = { rows: new Int32Array(), leads: new Int32Array(), labels: new Int32Array() };
@@ -87,12 +87,7 @@ export async function writeSplitReport(services: Services, report: Report, name:
     );
   }
 
-  const facts: FactBlock['facts'] = [
-    ['DTP', audit.dtp],
-    ['Run', audit.run ?? 'preview'],
-    ['Started (UTC)', timeText(audit.started)],
-    ...settingFacts(audit.parameters),
-  ];
+  const facts = runFacts(audit, report.undone);
   const taken = new Set(['summary.xlsx', 'not split.xlsx']);
   const entries: { name: string; file: FileId }[] = [];
   const lines: Entry[][] = [];
@@ -168,6 +163,6 @@ export async function writeSplitReport(services: Services, report: Report, name:
     length: lines.length,
     read: async (from: number, to: number) => lines.slice(from, to),
   };
-  entries.unshift({ name: 'Summary.xlsx', file: await xlsxExport(files, 'Summary', summary, job) });
+  entries.unshift({ name: 'Summary.xlsx', file: await xlsxSheets(files, [['Summary', summary]], job) });
   return { name: safeFileName(`${report.title} by ${name}`, 'zip'), file: await writeZip(files, entries, job) };
 }

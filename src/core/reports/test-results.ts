@@ -1,7 +1,9 @@
 import type { TestResult } from '../expectations/test';
 import type { Job } from '../job';
 import { type FileId, type Files, writeWhole } from '../store';
+import type { Entry, Sheet } from './findings';
 import { escaped } from './html';
+import { type Section, sheetBatches } from './report';
 
 export const RESULT_FORMATS = ['junit', 'json', 'xlsx'] as const;
 export type ResultFormat = (typeof RESULT_FORMATS)[number];
@@ -29,24 +31,49 @@ function junit(results: TestResult[]): string {
 /** Excel's limit for a cell. The other formats have the whole message. */
 const MESSAGE_CHARACTERS = 32_000;
 
+/** A result, and all its differences where its message lists only the first. */
+interface Outcome {
+  result: TestResult;
+  sections: Section[];
+}
+
+async function withAllDifferences({ result, sections }: Outcome, job: Job): Promise<TestResult> {
+  const lines = [result.message];
+  for (const { found, rows } of sections) {
+    lines.push(`All that differs in ${found.dataset}:`);
+    const cells = (row: Entry[]) => rows.fields.map((name, at) => `${name} = ${row[rows.about.length + at] ?? 'NULL'}`);
+    for await (const batch of sheetBatches(rows, job))
+      lines.push(batch.map((row) => `${row[0]}: ${cells(row).join(', ')}`).join('\n'));
+  }
+  return { ...result, message: lines.join('\n') };
+}
+
 export async function writeTestResults(
   files: Files,
-  results: TestResult[],
+  outcomes: Outcome[],
   format: ResultFormat,
   job: Job,
 ): Promise<FileId> {
-  if (format !== 'xlsx')
-    return writeWhole(files, format === 'junit' ? junit(results) : `${JSON.stringify({ tests: results }, null, 2)}\n`);
+  if (format !== 'xlsx') {
+    const tests = [];
+    for (const outcome of outcomes) tests.push(await withAllDifferences(outcome, job));
+    return writeWhole(files, format === 'junit' ? junit(tests) : `${JSON.stringify({ tests }, null, 2)}\n`);
+  }
+  const results = outcomes.map(({ result }) => result);
   const rows = results.map(({ suite, testCase, name, result, message, seconds, tags, description }) => {
     const short =
       message.length > MESSAGE_CHARACTERS ? `${message.slice(0, MESSAGE_CHARACTERS)}… (cut short)` : message;
     return [suite, testCase ?? null, name, result, short, seconds, tags?.join(', ') ?? null, description ?? null];
   });
   const about = ['Suite', 'Test case', 'Name', 'Result', 'Message', 'Seconds', 'Tags', 'Description'];
-  return (await import('./xlsx')).xlsxExport(
-    files,
-    'Results',
-    { about, fields: [], length: rows.length, read: async (from, to) => rows.slice(from, to) },
-    job,
+  const summary = {
+    about,
+    fields: [],
+    length: rows.length,
+    read: async (from: number, to: number) => rows.slice(from, to),
+  };
+  const further = outcomes.flatMap(({ sections }, at) =>
+    sections.map(({ found, rows }): [string, Sheet] => [`Test ${at + 1} ${found.dataset}`, rows]),
   );
+  return (await import('./xlsx')).xlsxSheets(files, [['Results', summary], ...further], job);
 }

@@ -148,8 +148,8 @@ export async function xlsxReport(
   return book.close();
 }
 
-export async function xlsxExport(files: Files, title: string, sheet: Sheet, job: Job): Promise<FileId> {
+export async function xlsxSheets(files: Files, sheets: [title: string, sheet: Sheet][], job: Job): Promise<FileId> {
   const book = new Book(files, job);
-  await book.addRows(title, sheet);
+  for (const [title, sheet] of sheets) await book.addRows(title, sheet);
   return book.close();
 }

@@ -1,10 +1,9 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { readFileSync } from 'node:fs';
 import * as XLSX from '@e965/xlsx';
 import fc from 'fast-check';
 import { unzipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
-import { cli, csv, fresh, scratchFolder } from '../../../test/support';
+import { cli, csv, fresh, unpacked } from '../../../test/support';
 
 const LEDGER = 'Unit,Account,Net amount\nA,1,10.10\nA,9,0.10\nB,9,0.20\nB,071,-5.00\nB,,1.00\na/b,7,100.00\nC,1,3.00\n';
 const CHART = 'Account\n1\n';
@@ -181,16 +180,11 @@ describe('exceptions', () => {
       ['deleteDataset', { dataset: 'Chart' }],
       ['sign', { run, name: 'Other' }],
     ])
-      await expect(call(method, request)).rejects.toThrow(/signed|not in this workspace/);
+      await expect(call(method, request)).rejects.toThrow(/signed|no longer be undone/);
 
-    const path = scratchFolder();
-    const entries = unzipSync(await download('evidence', { run }));
-    for (const [name, bytes] of Object.entries(entries)) {
-      mkdirSync(dirname(path(name)), { recursive: true });
-      writeFileSync(path(name), bytes);
-    }
-    expect(Buffer.from(entries['inputs/T/T.csv']).toString()).toBe(LEDGER);
-    expect(Buffer.from(entries['README.txt']).toString()).toMatch(/Reviewer.*not a cryptographic signature/s);
+    const path = unpacked(await download('evidence', { run }));
+    expect(readFileSync(path('inputs/T/T.csv'), 'utf8')).toBe(LEDGER);
+    expect(readFileSync(path('README.txt'), 'utf8')).toMatch(/Reviewer.*not a cryptographic signature/s);
     expect(cli(['run', path('dtp.yaml'), '--json']).json.verdict).toBe(verdict);
   });
 });
@@ -204,11 +198,7 @@ test('evidence holds the state of datasets that no file gives', async () => {
   };
   await run({ T: LEDGER, S: CHART }, resolve, { name: 'Resolve' });
   const { audit } = await run({}, resolve, { name: 'Resolve' });
-  const path = scratchFolder();
-  for (const [name, bytes] of Object.entries(unzipSync(await download('evidence', { run: audit.run })))) {
-    mkdirSync(dirname(path(name)), { recursive: true });
-    writeFileSync(path(name), bytes);
-  }
+  const path = unpacked(await download('evidence', { run: audit.run }));
   expect(cli(['run', path('dtp.yaml'), '--workspace', path('workspace'), '--json']).json.verdict).toBe(audit.verdict);
 });
 

@@ -64,6 +64,8 @@ export const audit = z.object({
       rowCount: z.number().optional(),
       files: z.array(account),
       query: databaseQuery.optional(),
+      /** The DTP whose result it is, unless it was read as loaded. */
+      from: z.string().optional(),
       warnings: z.array(z.string()).optional(),
       reading,
     }),
@@ -84,11 +86,19 @@ export const engineOf = ({ trino }: OperationAudit): string => (trino ? `Trino (
 export const openFindings = ({ anomalies }: OperationAudit): Anomalies[] =>
   anomalies.filter(({ kind }) => kind !== 'accepted');
 
-/** Rows that a warning is about. Rows that were deleted as asked are reported, but are not anomalies to fix. */
+/** How many things an operation reports. A changed row is one difference, though it is listed for both sides. */
+export const reportedCount = (step: OperationAudit): number =>
+  step.differences
+    ? (step.differences.count ?? step.differences.rows.length)
+    : openFindings(step).reduce((sum, found) => sum + found.count, 0);
+
+/** What the warnings are about. Rows that were deleted as asked are reported, but are not anomalies to fix. */
 export const anomalyCount = ({ operations }: Audit): number =>
-  operations
-    .filter((step) => step.status === 'warning')
-    .reduce((sum, step) => openFindings(step).reduce((n, found) => n + found.count, sum), 0);
+  operations.filter((step) => step.status === 'warning').reduce((sum, step) => sum + reportedCount(step), 0);
+
+/** Says which datasets were read as another DTP left them. */
+export const startNotes = ({ inputs }: Audit): string[] =>
+  inputs.flatMap(({ dataset, from }) => (from ? `${dataset} was read as ${from} left it, not as it was loaded.` : []));
 
 export const hasReport = ({ operations }: Audit): boolean =>
   operations.some((step) => step.anomalies.some(({ count }) => count > 0));

@@ -1,27 +1,45 @@
 import type { Job } from '../job';
 import { sameKey } from '../matching/same-key';
+import { absentMembers } from '../reading/file-names';
 import { emptyLedger } from '../references/ledger';
 import type { Services } from '../services';
+import { readRows } from '../tables/rows';
+import { only } from '../tables/table';
 import { looseName } from '../words';
 import { type Anomalies, pickRows, type RowList, readRowList } from './anomalies';
-import type { Audit } from './audit';
+import type { Audit, OperationAudit } from './audit';
 import { Datasets } from './datasets';
 import { Step } from './step';
 
-const identity = (operation: string, { kind, dataset, source, keyFields }: Anomalies) =>
-  JSON.stringify([operation, kind, dataset, source, keyFields.map(looseName).sort()]);
+/** An audit, with what each of its datasets is called now. */
+interface Named {
+  audit: Audit;
+  names: ReadonlyMap<string, string>;
+}
 
-const allFound = ({ operations }: Audit) =>
-  operations.flatMap(({ settings, anomalies }) =>
-    anomalies.map((found) => ({ found, id: identity(settings.operation, found) })),
+const allFound = ({ audit, names }: Named) =>
+  audit.operations.flatMap(({ settings: { id, operation }, anomalies }) =>
+    anomalies.map((found) => {
+      const datasets = [found.dataset, found.source ?? ''].map((name) => names.get(name) ?? name);
+      return {
+        found,
+        id,
+        check: JSON.stringify([operation, found.kind, datasets, found.keyFields.map(looseName).sort()]),
+      };
+    }),
   );
 
-/** What the same check found in an earlier run, wherever it stood among the operations then. */
-export function counterpart(audit: Audit, found: Anomalies, earlier: Audit): Anomalies | undefined {
-  const now = allFound(audit);
-  const id = now.find((item) => item.found === found)?.id;
-  const place = now.filter((item) => item.id === id).findIndex((item) => item.found === found);
-  return allFound(earlier).filter((item) => item.id === id)[place]?.found;
+/** What the same operation found in an earlier run. One that is new stands for any that checked the same and is gone. */
+export function counterpart(current: Named, found: Anomalies, earlier: Named): Anomalies | undefined {
+  const own = allFound(current).find((item) => item.found === found);
+  const [now = [], before = []] = [current, earlier].map((of) =>
+    allFound(of).filter(({ check }) => check === own?.check),
+  );
+  const isIn = (items: typeof now) => (item: (typeof now)[number]) =>
+    !!item.id && items.some(({ id }) => id === item.id);
+  if (own && isIn(before)(own)) return before.find(({ id }) => id === own.id)?.found;
+  const place = now.filter((item) => !isIn(before)(item)).findIndex((item) => item.found === found);
+  return before.filter((item) => !isIn(now)(item))[place]?.found;
 }
 
 type Listed = { found: Anomalies; list: RowList };
@@ -46,25 +64,50 @@ async function sharedKeys(services: Services, now: Listed, before: Listed, job: 
   return [0, 1].map((at) => new Set(columns[at]));
 }
 
-export type Change = 'new' | 'open' | 'fixed';
+export const CHANGES = ['new', 'open', 'fixed', 'unchecked'] as const;
+export type Change = (typeof CHANGES)[number];
+export const CHANGE_WORDS: Record<Change, string> = {
+  new: 'new',
+  open: 'still open',
+  fixed: 'fixed',
+  unchecked: 'not checked',
+};
 
-/** Anomalies by what became of their key. The `fixed` ones are rows of the earlier run; a key accepted since is not fixed. */
+/** Whether the keys with this change are rows of the earlier run. */
+export const isOfBaseline = (change: Change): boolean => change === 'fixed' || change === 'unchecked';
+
+/** The leads of the earlier keys that had a row in a file which has no successor. */
+async function keysOfAbsentFiles({ files }: Services, now: Anomalies, { found, list }: Listed): Promise<Set<number>> {
+  const absent = absentMembers(found.table.origins, now.table.origins);
+  const rows = absent.length ? await readRows(files, only(found.table, []), list.rows) : [];
+  return new Set(list.leads.filter((_, at) => absent.includes(found.table.origins[rows[at]?.origin ?? -1] ?? '')));
+}
+
+/** Anomalies by what became of their key. Only a key that was checked can be fixed, and one that was accepted is not. */
 export async function compareFindings(
   services: Services,
+  { anomalies, counts }: OperationAudit,
   now: Anomalies,
   before: Anomalies,
-  accepted: Anomalies | undefined,
   job: Job,
 ): Promise<Record<Change, RowList>> {
   const listed = async (found: Anomalies) => ({ found, list: await readRowList(services.files, found) });
   const [current, earlier] = [await listed(now), await listed(before)];
+  const accepted = anomalies.find(({ kind }) => kind === 'accepted');
   const [wasBefore, isStillOpen] = await sharedKeys(services, current, earlier, job);
   const [, isAccepted] = accepted ? await sharedKeys(services, await listed(accepted), earlier, job) : [];
+  const unseen = await keysOfAbsentFiles(services, now, earlier);
   const isOpen = (at: number) => !!wasBefore?.has(current.list.leads[at] as number);
-  const isFixed = (lead: number) => !isStillOpen?.has(lead) && !isAccepted?.has(lead);
+  const gone = (wasChecked: boolean) =>
+    pickRows(earlier.list, (at) => {
+      const lead = earlier.list.leads[at] as number;
+      const isChecked = (counts.rowsChecked ?? counts.rowsIn) !== 0 && !unseen.has(lead);
+      return !isStillOpen?.has(lead) && !isAccepted?.has(lead) && isChecked === wasChecked;
+    });
   return {
     new: pickRows(current.list, (at) => !isOpen(at)),
     open: pickRows(current.list, isOpen),
-    fixed: pickRows(earlier.list, (at) => isFixed(earlier.list.leads[at] as number)),
+    fixed: gone(true),
+    unchecked: gone(false),
   };
 }

@@ -24,6 +24,8 @@ export class Datasets {
     /** The run's own copy. */
     readonly ledger: Ledger,
     private readonly remembered: NonNullable<Dtp['datasets']> = {},
+    /** These may refuse a starting dataset: when it is first read, and when one that was read is first changed. */
+    private readonly guards?: Record<'beforeRead' | 'beforeChange', (name: string) => void>,
   ) {}
 
   has(name: string): boolean {
@@ -38,6 +40,7 @@ export class Datasets {
   start(name: string, role = 'target'): Table {
     const known = this.started.get(name);
     if (known) return known;
+    this.guards?.beforeRead(name);
     const start = this.starts.get(name);
     if (!start) {
       const names = list([...new Set([...this.starts.keys(), ...this.changed.keys()])].map(quoted));
@@ -59,6 +62,7 @@ export class Datasets {
     { carryOver, spoils }: { carryOver?: boolean; spoils?: 'rows' | 'values' } = {},
   ): void {
     refuseIfLog(name);
+    if (this.read.has(name) && !this.changed.has(name)) this.guards?.beforeChange(name);
     if ((this.changed.get(name) ?? this.starts.get(name))?.ownedKeys && !table.ownedKeys) {
       throw new Refusal(
         'settings',

@@ -27,13 +27,26 @@ function verdictOf(steps: OperationAudit[], status: Status, stoppedBy?: Operatio
   if (status === 'error') return `${first.title} could not run, so no dataset was changed. ${first.messages[0]}`;
   if (status === 'warning') return `${count(decisive.length)} of ${plural(steps.length, 'operation')} found anomalies.`;
   const accepted = steps.some(({ counts }) => counts.acceptedRows);
-  return `All ${plural(steps.length, 'operation')} ran, and found no anomaly${accepted ? ' but what was accepted' : ''}.`;
+  const deleted = steps.reduce((sum, { counts }) => sum + (counts.deletedRows ?? 0), 0);
+  const outcome = deleted
+    ? `deleted ${plural(deleted, 'row')}`
+    : `found no anomaly${accepted ? ' but what was accepted' : ''}`;
+  return `All ${plural(steps.length, 'operation')} ran, and ${outcome}.`;
+}
+
+/** The values of a DTP's parameters. Only those that an enabled operation uses need one. */
+export function parametersOf({ parameters = {}, operations }: Dtp, given: ParameterValues | undefined) {
+  const enabled = operations.filter(({ disabled }) => !disabled);
+  const dated = enabled.some((operation) => 'exceptions' in operation && operation.exceptions);
+  const settings = JSON.stringify(enabled);
+  const isUsed = (name: string) => settings.includes(`\${${name}}`) || (dated && !!findName([name], 'AS_OF'));
+  return bindParameters(parameters, given, Object.keys(parameters).filter(isUsed));
 }
 
 /** The day against which exceptions expire: the date parameter `AS_OF`, or else the day of the run in UTC. */
 export function dayOf({ parameters = {}, operations }: Dtp, values: ParameterValues, started: string): string {
   const name = findName(Object.keys(parameters), 'AS_OF');
-  if (name && parameters[name]?.type === 'date') return values[name] as string;
+  if (name && parameters[name]?.type === 'date') return values[name] ?? started.slice(0, 10);
   if (name && operations.some((operation) => 'exceptions' in operation && operation.exceptions)) {
     const message = `Exceptions expire by ${name}, so it must be a date such as 2026-12-31, not the ${parameters[name]?.type} ${quoted(values[name] ?? '')}.`;
     throw new Refusal('settings', message);
@@ -51,7 +64,7 @@ export async function perform(
   job: Job,
 ): Promise<Performed> {
   const started = new Date();
-  const parameters = bindParameters(dtp.parameters, given);
+  const parameters = parametersOf(dtp, given);
   const today = dayOf(dtp, parameters.values, started.toISOString());
   const operations = [...dtp.operations];
   const steps: OperationAudit[] = [];

@@ -142,7 +142,8 @@ export class Step {
       const fields = [...named, ...named.flatMap((field) => rivalField(field) ?? [])];
       const hashed = use.hashed === 'all' ? all : use.hashed?.map(require);
       const rows = use.rows === 'distinct' && !inOneBody(fields) ? undefined : use.rows;
-      return { key, alias, dataset: use.dataset, table, formulaFields, firstCells, fields, hashed, rows };
+      const expected = new Map([...(use.expected ?? [])].map(([name, kind]) => [require(name), kind]));
+      return { key, alias, dataset: use.dataset, table, formulaFields, firstCells, fields, hashed, rows, expected };
     });
     if (this.trino) {
       for (const { key, ...side } of sides) this.loaded.set(key, { ...side, rows: '', profiles: new Map() });
@@ -160,11 +161,14 @@ export class Step {
       ),
     );
     passes.catch(() => {});
-    for (const { key, fields, hashed, rows, ...side } of sides.sort((a, b) => Number(!!a.rows) - Number(!!b.rows))) {
+    for (const { key, fields, hashed, rows, expected, ...side } of sides.sort(
+      (a, b) => Number(!!a.rows) - Number(!!b.rows),
+    )) {
       await loader.load(side.table, rows ? [] : fields, this.job);
       await profiler.prepare(side.table, fields, this.job);
       const profiles = new Map<Field, Profile>();
-      for (const field of fields) profiles.set(field, await profiler.profile(side.table, field, this.job));
+      for (const field of fields)
+        profiles.set(field, await profiler.profile(side.table, field, this.job, expected.get(field)));
       const loaded =
         rows === 'distinct'
           ? await loader.distinctRows(side.table, fields, this.job)

@@ -257,6 +257,8 @@ export function explainRejection(
 
   const refuse = (message: string) => formulaError(formula, token ?? rangeOf(expression), message, error.message);
   if (error.kind === 'Parser') {
+    const wordCount = (word: string) => spans.filter((span) => isWord(span.token, word)).length;
+    if (wordCount('case') > wordCount('end')) return refuse('Each CASE needs an END, after its last THEN or ELSE.');
     if (!token || (error.message.includes('")"') && !isSymbol(token, ')')))
       return refuse('The formula stops before it is complete.');
     return refuse(

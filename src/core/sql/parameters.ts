@@ -21,8 +21,8 @@ function parameterSql(name: string, { type }: Parameter, value: string): string 
   throw new Refusal('settings', `Parameter ${name} must be ${example}, not ${quoted(value)}.`);
 }
 
-/** Each declared parameter's value, given or default, and its SQL. */
-export function bindParameters(declared: Record<string, Parameter> = {}, given: ParameterValues = {}) {
+/** Each declared parameter's value, given or default, and the SQL of those that are `used`. Only they need a sound value. */
+export function bindParameters(declared: Record<string, Parameter> = {}, given: ParameterValues = {}, used: string[]) {
   const unknown = Object.keys(given).find((name) => !Object.hasOwn(declared, name));
   if (unknown !== undefined) {
     throw new Refusal(
@@ -34,8 +34,9 @@ export function bindParameters(declared: Record<string, Parameter> = {}, given: 
   const sql = new Map<string, string>();
   for (const [name, definition] of Object.entries(declared)) {
     const value = Object.hasOwn(given, name) ? given[name] : definition.default;
+    if (value !== undefined) values[name] = value;
+    if (!used.includes(name)) continue;
     if (value === undefined) throw new Refusal('settings', `Parameter ${name} needs a value.`);
-    values[name] = value;
     sql.set(name, parameterSql(name, definition, value));
   }
   return { values, sql };

@@ -19,15 +19,19 @@ const THINGS = Object.entries({
   document: /^(?:doc|beleg|voucher|entry|entries|posting|transaction|txn|payment)/,
 });
 
-/** The words of a name that say what it is about, each in one spelling. */
-export function subjectsOf(name: string): string[] {
+/** The words of a name, but for those such as `No` and `Code`. */
+export function wordsOf(name: string): string[] {
   const spaced = name.trim() === '#' ? 'row' : name.replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2');
   const words =
     plainText(spaced)
       .replace(/(bill|sold|ship)\W*to\b/, '$1to')
       .match(/\p{L}+/gu) ?? [];
-  return words
-    .filter((word) => !IDENTIFIER.test(word))
+  return words.filter((word) => !IDENTIFIER.test(word));
+}
+
+/** The words of a name that say what it is about, each in one spelling. */
+export function subjectsOf(name: string): string[] {
+  return wordsOf(name)
     .map((word) => THINGS.find(([, pattern]) => pattern.test(word))?.[0] ?? word.replace(ENDS_IN_IDENTIFIER, ''))
     .map((word) => word.replace(/ies$/, 'y').replace(/(?<=..[^s])s$/, ''));
 }

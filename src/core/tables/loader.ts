@@ -200,6 +200,8 @@ export class Loader {
         ...integers.map((c) => `c${c}`),
         ...columns.map((c) => (body.escaped ? `${unescapeSql(`c${c}`)} AS c${c}` : `c${c}`)),
       ].join(', ');
+      // Opening a stored file checks it, which the engine would not.
+      await this.files.open(body.file);
       await this.engine.withFile(body.file, (path) =>
         select(this.engine, `CREATE TABLE ${name} AS SELECT ${cells} FROM ${readBody(body, path, integers)}`, job),
       );

@@ -28,9 +28,10 @@ export const BLOCK_ROWS = 256;
 
 /**
  * System fields. A surrogate key is shown and exported. The others are not: whether a record is a placeholder or
- * retired, the runs that last changed and filled it, and in the log, the record that a row is about.
+ * retired, the runs that last changed and filled it, whether that change added or updated it, whether it came by hand
+ * or from the dataset's own files, and in the log, the record that a row is about.
  */
-const role = z.enum(['surrogate', 'mark', 'changedIn', 'filledIn', 'record']);
+const role = z.enum(['surrogate', 'mark', 'changedIn', 'filledIn', 'change', 'cameBy', 'record']);
 export type Role = z.infer<typeof role>;
 
 const field = z.object({

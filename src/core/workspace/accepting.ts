@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Job } from '../job';
+import type { Operation } from '../operations/registry';
 import { Refusal } from '../problem';
 import { withMeaning } from '../reading/settings';
 import { dataSheet, writeExport } from '../reports/download';
@@ -11,8 +12,9 @@ import { type Anomalies, groupByKey, readRowList } from '../runs/anomalies';
 import type { Audit } from '../runs/audit';
 import { readRows } from '../tables/rows';
 import { type Cell, findField, findName, only } from '../tables/table';
-import { freeDatasetName, readContent } from './loading';
-import { addVersion, type Manifest, requireDtp, requireRun, requireVersion } from './manifest';
+import { addLoaded, readContent } from './loading';
+import { type Manifest, namesNow, newestOf, requireDtp, requireRun, requireVersion } from './manifest';
+import { freeDatasetName, settingsRenamed } from './renaming';
 import type { Workspace } from './workspace';
 
 export interface Acceptance {
@@ -25,9 +27,9 @@ export interface Acceptance {
   upTo?: string;
 }
 
-async function contentOf({ store }: Workspace, draft: Manifest, name: string) {
+async function contentOf({ files }: Workspace, draft: Manifest, name: string) {
   const { table } = requireVersion(draft, name);
-  const sheet = await dataSheet(store, table);
+  const sheet = await dataSheet(files, table);
   return { fields: sheet.fields, rows: (await sheet.read(0, sheet.length)) as Cell[][] };
 }
 
@@ -46,16 +48,16 @@ async function saveExceptions(
     length: rows.length,
     read: async (from: number, to: number) => rows.slice(from, to),
   };
-  const upload = await writeExport(workspace.store, name, sheet, ',', 'csv', job);
-  const { types } = draft.datasets.find((dataset) => dataset.name === name)?.versions.at(-1)?.reading ?? {};
+  const upload = await writeExport(workspace.files, name, sheet, ',', 'csv', job);
+  const { types } = newestOf(draft, name)?.reading ?? {};
   const content = await readContent(workspace, [upload], types ? { types } : {}, job);
   if (content.table.rowCount !== rows.length) throw new Error('The exceptions did not read back whole.');
-  addVersion(draft, name, { ...content, loaded: true, descendsFrom: [] });
+  await addLoaded(workspace, draft, name, content, job);
 }
 
 /** Writes limits as the dataset's others are written, and so that none can be read in two ways. */
 async function limitWriter({ services }: Workspace, draft: Manifest, dataset: string, name: string, job: Job) {
-  const stored = draft.datasets.find((known) => known.name === dataset)?.versions.at(-1)?.table;
+  const stored = newestOf(draft, dataset)?.table;
   const types = draft.dtps.flatMap(({ dtp }) => dtp.datasets?.[dataset]?.read?.types ?? []);
   const table = stored && withMeaning(stored, { types });
   const field = table && findField(table, name);
@@ -68,13 +70,15 @@ async function limitWriter({ services }: Workspace, draft: Manifest, dataset: st
   };
 }
 
-/** The saved DTP's operation that an audit's entry stands for, even if operations were added before it since. */
+/** The saved DTP's operation that an audit's entry stands for, if it still checks the same keys. */
 function operationOf(draft: Manifest, audit: Audit, index: number) {
-  const { dtp } = requireDtp(draft, requireRun(draft, audit.run as number).dtpId);
-  const ran = audit.operations.find((step) => step.index === index)?.settings;
-  const shape = (settings: object | undefined) =>
-    JSON.stringify(settings, (key, value) => (key === 'exceptions' ? undefined : value));
-  const operation = [dtp.operations[index], ...dtp.operations].find((step) => shape(step) === shape(ran));
+  const run = requireRun(draft, audit.run as number);
+  const { operations } = requireDtp(draft, run.dtpId).dtp;
+  const ran = settingsRenamed(audit.definition.operations[index] as Operation, namesNow(draft, run));
+  const shape = ({ id, name, disabled, stopOnWarning, ...settings }: Operation) =>
+    JSON.stringify(settings, (key, value) => (key === 'exceptions' || key === 'compare' ? undefined : value));
+  const candidates = [operations.find(({ id }) => id === ran.id) ?? operations[index] ?? [], ...operations].flat();
+  const operation = candidates.find((step) => shape(step) === shape(ran));
   if (!operation)
     throw new Refusal(
       'settings',
@@ -101,17 +105,17 @@ export async function acceptKeys(
   if (found.keyFields.length === 0)
     throw new Refusal('settings', 'This check has no key to accept. Add a Matching Fields pair.');
   const operation = operationOf(draft, audit, index);
-  const dataset = operation.exceptions || freeDatasetName(draft, `${found.dataset} exceptions`);
+  const dataset = operation.exceptions || freeDatasetName(draft, `${operation.target} exceptions`);
   operation.exceptions = dataset;
 
-  const list = await readRowList(workspace.store, found);
+  const list = await readRowList(workspace.files, found);
   const chosen = keys && new Set(keys);
   const groups = groupByKey(list).filter((_, place) => chosen?.has(place) !== false);
   const firsts = groups.map(([at]) => list.rows[at] as number);
   const keyFields = keyFieldsOf(found);
   const nulls: string[][] = [];
   for (const field of keyFields) nulls.push((await workspace.services.profiler.profile(found.table, field, job)).nulls);
-  const accepted = (await readRows(workspace.store, only(found.table, keyFields), firsts)).map(({ cells }) =>
+  const accepted = (await readRows(workspace.files, only(found.table, keyFields), firsts)).map(({ cells }) =>
     cells.map((cell, at) => (cell !== null && nulls[at]?.includes(cell) ? null : cell)),
   );
 

@@ -2,30 +2,39 @@ import { checkpoint, type Job } from '../job';
 import { checkSize, LIMITS } from '../limits';
 import { errorText, Refusal, toProblem } from '../problem';
 import type { Upload } from '../reading/read-file';
-import { type FileId, type Files, writeWhole } from '../store';
+import { type FileId, writeWhole } from '../store';
 import { readZip, sink, writeZip } from '../zip';
-import { type Manifest, manifestFiles, parseManifest } from './manifest';
+import { type Manifest, manifestFiles } from './manifest';
+import { parseManifest } from './opening';
+import type { Workspace } from './workspace';
 
 const MANIFEST = 'workspace.json';
 const MANIFEST_BYTES = 200e6;
 
-/** A zip laid out like a workspace folder. */
-export async function writeArchive(files: Files, manifest: Manifest, job: Job): Promise<FileId> {
+/**
+ * A zip laid out like a workspace folder. What was deleted or replaced, and is kept only for undo, stays behind.
+ * A damaged file goes in as it is, so that it cannot prevent a backup of the rest.
+ */
+export async function writeArchive({ store }: Workspace, whole: Manifest, job: Job): Promise<FileId> {
+  const manifest = { ...whole, history: [] };
   const entries = [...manifestFiles(manifest)].map((file) => ({ name: `files/${file}`, file }));
   return writeZip(
-    files,
-    [{ name: MANIFEST, file: await writeWhole(files, JSON.stringify(manifest)) }, ...entries],
+    store,
+    [{ name: MANIFEST, file: await writeWhole(store, JSON.stringify(manifest)) }, ...entries],
     job,
   );
 }
 
-/** The archive's manifest, with each file that it names and `present` lacks unpacked as scratch. */
-export async function readArchive(
-  files: Files,
-  { name, file }: Upload,
-  present: ReadonlySet<FileId>,
-  job: Job,
-): Promise<Manifest> {
+export const isArchive = async ({ files }: Workspace, { file }: Upload): Promise<boolean> =>
+  readZip(await files.open(file)).then(
+    (entries) => entries.has(MANIFEST),
+    () => false,
+  );
+
+/** The archive's manifest. Each file that it names is unpacked as scratch, unless the workspace has it, undamaged. */
+export async function readArchive(workspace: Workspace, { name, file }: Upload, job: Job): Promise<Manifest> {
+  const { files } = workspace;
+  const present = manifestFiles(await workspace.manifest());
   try {
     const entries = await readZip(await files.open(file));
     const entry = (path: string, limit: number) => {
@@ -34,10 +43,20 @@ export async function readArchive(
       checkSize(name, found.uncompressedSize, limit, 'unpacks to');
       return found;
     };
-    const manifest = parseManifest(name, new TextDecoder().decode(await entry(MANIFEST, MANIFEST_BYTES).arrayBuffer()));
-    const needed = [...manifestFiles(manifest)].filter((id) => !present.has(id));
+    const whole = async (path: string) => new Uint8Array(await entry(path, MANIFEST_BYTES).arrayBuffer());
+    const text = new TextDecoder().decode(await whole(MANIFEST));
+    const manifest = await parseManifest(name, text, (id) => whole(`files/${id}`));
+    const needed = [...manifestFiles(manifest)];
     for (const [at, id] of needed.entries()) {
       await checkpoint(job, `Unpacking ${name}`, at / needed.length);
+      if (
+        present.has(id) &&
+        (await files.recheck([id]).then(
+          () => true,
+          () => false,
+        ))
+      )
+        continue;
       const writer = files.create(id);
       await entry(`files/${id}`, LIMITS.fileBytes).getData(sink(writer), { signal: job.signal });
       await writer.close();

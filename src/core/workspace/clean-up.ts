@@ -1,48 +1,65 @@
 import { Refusal } from '../problem';
-import { type Dataset, type Manifest, newest, requireDataset, startingVersion } from './manifest';
+import { type Dataset, lastLoaded, type Manifest, newest, type Run, readsVersion, requireDataset } from './manifest';
+import { startOf } from './starts';
 
-/** Versions that are not the newest, the last one loaded, where a DTP would start, or what a signed run read. */
-export function spareVersions({ dtps }: Manifest, dataset: Dataset): number[] {
-  const needed = [
-    newest(dataset),
-    dataset.versions.findLast(({ loaded }) => loaded),
-    ...dtps.map(({ id }) => startingVersion(dataset, id)),
-  ];
-  return dataset.versions
-    .filter((version) => !needed.includes(version) && !version.signedIn)
-    .map(({ number }) => number);
+function refuseIfSigned({ runs }: Manifest, what: string, versionIds: string[]): void {
+  const signed = runs.find((run) => run.signed && versionIds.some((id) => readsVersion(run, id)));
+  if (signed) throw new Refusal('settings', `${what} stays, since run ${signed.number} read it and is signed off.`);
 }
 
 export function deleteVersions(draft: Manifest, name: string, numbers: number[]): void {
   const dataset = requireDataset(draft, name);
-  const spare = spareVersions(draft, dataset);
-  const needed = numbers.find((number) => !spare.includes(number));
-  if (needed !== undefined)
-    throw new Refusal(
-      'settings',
-      `Version ${needed} of ${name} is the newest, or a DTP or a signed run needs it, so it stays.`,
-    );
+  for (const { id, number } of dataset.versions)
+    if (numbers.includes(number)) refuseIfSigned(draft, `Version ${number} of ${name}`, [id]);
   dataset.versions = dataset.versions.filter(({ number }) => !numbers.includes(number));
+  if (dataset.versions.length === 0)
+    throw new Refusal('settings', `${name} would have no version left. Delete the dataset itself.`);
 }
 
 export function deleteDataset(draft: Manifest, name: string): void {
   const dataset = requireDataset(draft, name);
-  const [signed] = dataset.versions.flatMap(({ signedIn = [] }) => signedIn);
-  if (signed) throw new Refusal('settings', `${name} stays, since run ${signed.run} read it and is signed off.`);
+  refuseIfSigned(
+    draft,
+    name,
+    dataset.versions.map(({ id }) => id),
+  );
   draft.datasets.splice(draft.datasets.indexOf(dataset), 1);
 }
 
 export function deleteRuns(draft: Manifest, numbers: number[]): void {
-  const signed = draft.runs.find((run) => run.signed && numbers.includes(run.number));
-  if (signed) throw new Refusal('settings', `Run ${signed.number} is signed off, so it stays.`);
+  for (const { number, signed, baseline = 0 } of draft.runs) {
+    if (signed && numbers.includes(number)) throw new Refusal('settings', `Run ${number} is signed off, so it stays.`);
+    if (signed && numbers.includes(baseline) && draft.runs.some((run) => run.number === baseline))
+      throw new Refusal(
+        'settings',
+        `Run ${baseline} stays, since run ${number} is compared with it and is signed off.`,
+      );
+  }
   draft.runs = draft.runs.filter(({ number }) => !numbers.includes(number));
 }
 
-/** Each DTP's latest runs, and signed ones, stay. */
-export const oldRuns = ({ runs }: Manifest, keep: number): number[] =>
-  runs
-    .filter(
-      (run) =>
-        !run.signed && runs.filter((later) => later.dtpId === run.dtpId && later.number > run.number).length >= keep,
-    )
-    .map(({ number }) => number);
+/** Its runs stay, with their reports. */
+export function deleteDtp(draft: Manifest, id: string): void {
+  draft.dtps = draft.dtps.filter((saved) => saved.id !== id);
+}
+
+/**
+ * Keeps each DTP's latest runs and the signed ones, with what they read and the runs that they are compared with, and
+ * the versions that the next run of any DTP needs. All else goes for good, and nothing before can be undone.
+ */
+export function cleanUp(draft: Manifest, keepRuns: number): void {
+  const laterRuns = (run: Run) => draft.runs.filter(({ dtpId, number }) => dtpId === run.dtpId && number > run.number);
+  const kept = draft.runs.filter((run) => run.signed || laterRuns(run).length < keepRuns);
+  draft.runs = draft.runs.filter((run) => kept.some((other) => other === run || other.baseline === run.number));
+  const needed = (dataset: Dataset) => [
+    newest(dataset),
+    lastLoaded(dataset),
+    ...draft.dtps.map((saved) => startOf(draft, dataset, saved)),
+    ...dataset.versions.filter(({ id }) => draft.runs.some((run) => readsVersion(run, id))),
+  ];
+  for (const dataset of draft.datasets) {
+    const own = needed(dataset);
+    dataset.versions = dataset.versions.filter((version) => own.includes(version));
+  }
+  draft.history = [];
+}

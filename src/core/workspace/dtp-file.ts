@@ -2,7 +2,7 @@ import { Document, isNode, isPair, isScalar, LineCounter, parseDocument, visit }
 import { Refusal } from '../problem';
 import { list } from '../words';
 import { type Dtp, dtp } from './dtp';
-import { checkFormat, FORMAT } from './format';
+import { DTP_FORMAT, formatOf } from './format';
 
 const NUMBER_KEYS = ['format', 'headerLine', 'maximumErrorsLogged', 'expectedRowCount', 'timeout'];
 const FLAG_KEYS = [
@@ -16,17 +16,18 @@ const FLAG_KEYS = [
   'ignoreCase',
   'fileField',
   'currency',
+  'openKeysOnly',
 ];
 const ONE_LINE_KEYS = ['keys', 'key', 'ignore', 'fields', 'nulls'];
 const ONE_LINE_ITEMS = ['match', 'validBetween', 'types', 'rename', 'parameters'];
 
 const keyOf = (node: unknown) => (isPair(node) && isScalar(node.key) ? String(node.key.value) : '');
 
-export function dtpToYaml({ name, parameters, datasets, operations }: Dtp): string {
+export function dtpToYaml({ name, parameters, datasets, operations }: Dtp, comment?: string): string {
   const filled = (section?: object) => (section && Object.keys(section).length ? section : undefined);
-  const ordered = operations.map(({ operation, name, ...settings }) => ({ operation, name, ...settings }));
+  const ordered = operations.map(({ operation, name, id, ...settings }) => ({ operation, name, ...settings }));
   const document = new Document(
-    { format: FORMAT, name, parameters: filled(parameters), datasets: filled(datasets), operations: ordered },
+    { format: DTP_FORMAT, name, parameters: filled(parameters), datasets: filled(datasets), operations: ordered },
     { aliasDuplicateObjects: false },
   );
   visit(document, {
@@ -36,6 +37,7 @@ export function dtpToYaml({ name, parameters, datasets, operations }: Dtp): stri
       if (ONE_LINE_KEYS.includes(keyOf(path.at(-1))) || inItem) node.flow = true;
     },
   });
+  if (comment) document.commentBefore = ` ${comment}`;
   return document.toString({ lineWidth: 0 });
 }
 
@@ -58,7 +60,7 @@ export function dtpFromYaml(file: string, text: string): Dtp {
       isScalar(pair.value) && pair.value.value === null && !pair.value.source ? visit.REMOVE : undefined,
   });
   const stored = document.toJS();
-  checkFormat(file, stored);
+  formatOf(file, stored, DTP_FORMAT);
   const { format, ...rest } = stored;
   const parsed = dtp.safeParse(rest);
   if (parsed.success) return parsed.data;

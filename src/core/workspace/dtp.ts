@@ -11,6 +11,8 @@ const datasetSettings = z.strictObject({
   /** In place of files: a connection's name and a query, run afresh by each run. */
   connection: z.string().optional(),
   query: z.string().optional(),
+  /** `loaded`, or the name of the DTP whose result this one starts from. */
+  from: z.string().optional(),
   read: reading.optional(),
   /** Its fields in their defined order, as the first run found them. */
   fields: z.array(z.string()).optional(),

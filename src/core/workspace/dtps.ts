@@ -1,23 +1,56 @@
+import type { DatabaseQuery } from '../databases';
 import { definitionOf, type Operation, usesOf } from '../operations/registry';
+import { Refusal } from '../problem';
 import { mergeReadings } from '../reading/settings';
 import { LOG } from '../references/log-name';
+import type { ParameterValues } from '../sql/parameters';
 import { newId } from '../store';
-import { freeName } from '../words';
+import { freeName, quoted } from '../words';
 import type { Dtp } from './dtp';
-import { queryFor } from './loading';
-import { type Manifest, newest, type SavedDtp } from './manifest';
+import { findDataset, lastLoaded, type Manifest, newest, type SavedDtp } from './manifest';
+
+const withoutMemory = (operation: Operation | undefined) =>
+  JSON.stringify(operation, (key, value) => (key === 'compare' || key === 'id' ? undefined : value));
+
+/** Gives each operation an id of its own. One that has none takes that of the earlier operation which it is most like. */
+function withIds(operations: Operation[], earlier: Operation[] = []): Operation[] {
+  const ids = operations.map(({ id }, at) =>
+    operations.findIndex((other) => other.id === id) === at ? id : undefined,
+  );
+  const datasetsOf = (step: Operation) => [step.operation, ...Object.values(usesOf(step)).map((use) => use.dataset)];
+  for (const likeness of [withoutMemory, (step: Operation) => JSON.stringify([step.name, datasetsOf(step)])])
+    for (const [at, step] of operations.entries())
+      ids[at] ??= earlier.find((other) => !ids.includes(other.id) && likeness(other) === likeness(step))?.id;
+  return operations.map((step, at) => ({ ...step, id: ids[at] ?? newId() }));
+}
 
 export function addDtp(draft: Manifest, dtp: Dtp): SavedDtp {
-  const saved = {
-    id: newId(),
-    dtp: { ...dtp, name: freeName(dtp.name, (name) => draft.dtps.some((other) => other.dtp.name === name)) },
-  };
+  const name = freeName(dtp.name, (candidate) => draft.dtps.some((other) => other.dtp.name === candidate));
+  const saved = { id: newId(), dtp: { ...dtp, name, operations: withIds(dtp.operations) } };
   draft.dtps.push(saved);
   return saved;
 }
 
-const withoutMemory = (operation: Operation | undefined) =>
-  JSON.stringify(operation, (key, value) => (key === 'compare' ? undefined : value));
+/** Saves an edit. A parameter whose type or default changed goes back to its default. */
+export function saveDtp(draft: Manifest, saved: SavedDtp, dtp: Dtp): void {
+  const before = saved.dtp;
+  if (draft.dtps.some((other) => other !== saved && other.dtp.name === dtp.name))
+    throw new Refusal('settings', `Another DTP is called ${quoted(dtp.name)}.`);
+  for (const settings of draft.dtps.flatMap((other) => Object.values(other.dtp.datasets ?? {})))
+    if (settings.from === before.name) settings.from = dtp.name;
+  saved.dtp = { ...dtp, operations: withIds(dtp.operations, before.operations) };
+  const declared = (of: Dtp, name: string) => [of.parameters?.[name]?.type, of.parameters?.[name]?.default].join();
+  const kept = Object.entries(saved.values ?? {}).filter(([name]) => declared(dtp, name) === declared(before, name));
+  setValues(saved, Object.fromEntries(kept));
+}
+
+/** Makes these the current values of a DTP's parameters. */
+export function setValues(saved: SavedDtp, values: ParameterValues): void {
+  const own = Object.entries(saved.dtp.parameters ?? {}).flatMap(([name, { default: usual }]) =>
+    Object.hasOwn(values, name) && values[name] !== usual ? [[name, values[name]]] : [],
+  );
+  saved.values = own.length ? Object.fromEntries(own) : undefined;
+}
 
 /** Takes a DTP file in under its name, so that it keeps its history, and what earlier runs learnt where the file is silent. */
 export function adoptDtp(draft: Manifest, dtp: Dtp): SavedDtp {
@@ -30,10 +63,21 @@ export function adoptDtp(draft: Manifest, dtp: Dtp): SavedDtp {
       : operation,
   );
   const datasets = { ...dtp.datasets };
-  for (const [name, { fields }] of Object.entries(before.datasets ?? {}))
-    datasets[name] = { fields, ...datasets[name] };
-  saved.dtp = { ...dtp, datasets, operations };
+  for (const [name, { fields, from }] of Object.entries(before.datasets ?? {}))
+    datasets[name] = { fields, ...(!datasets[name]?.files || from === 'loaded' ? { from } : {}), ...datasets[name] };
+  saveDtp(draft, saved, { ...dtp, datasets, operations });
   return saved;
+}
+
+/** The datasets that hold a DTP's accepted exceptions. */
+export const exceptionsOf = ({ operations }: Dtp): string[] =>
+  operations.flatMap((step) => usesOf(step).exceptions?.dataset ?? []);
+
+/** The query behind a dataset: the DTP's own, or the one that it was last loaded from. */
+export function queryFor(within: Manifest, dtp: Dtp, name: string): DatabaseQuery | undefined {
+  const { connection, query, files } = dtp.datasets?.[name] ?? {};
+  if (connection !== undefined || query !== undefined) return { connection: connection ?? '', query: query ?? '' };
+  return files ? undefined : lastLoaded(findDataset(within, name))?.query;
 }
 
 /** Each dataset's field names as the operation at `index` finds them, given those at the start. */
@@ -64,22 +108,6 @@ export function inputsOf(dtp: Dtp): string[] {
         if (dataset && dataset !== LOG && !made.has(dataset)) inputs.add(dataset);
   }
   return [...inputs];
-}
-
-/** Datasets are named by `target`, `source`, `exceptions` and `dataset`, in an operation or in its sources, references and sides. */
-export function withDatasetRenamed(dtp: Dtp, from: string, to: string): Dtp {
-  const renamed = <T extends object>(settings: T): T =>
-    Object.fromEntries(
-      Object.entries(settings).map(([key, value]) => {
-        if (key === 'sources' || key === 'references') return [key, value.map(renamed)];
-        if ((key === 'first' || key === 'second') && value) return [key, renamed(value)];
-        return [key, ['target', 'source', 'dataset', 'exceptions'].includes(key) && value === from ? to : value];
-      }),
-    ) as T;
-  const datasets =
-    dtp.datasets &&
-    Object.fromEntries(Object.entries(dtp.datasets).map(([name, settings]) => [name === from ? to : name, settings]));
-  return { ...dtp, datasets, operations: dtp.operations.map(renamed) };
 }
 
 /** The DTP with how its datasets' files are read here, so that it reads them the same way elsewhere. */

@@ -5,12 +5,13 @@ import { LOG } from '../references/log-name';
 import { type Download, dataSheet, freeFileName, safeFileName, writeExport, writeReport } from '../reports/download';
 import { type Report, signOffFacts } from '../reports/report';
 import { dayOf } from '../runs/runner';
-import { type FileId, type Files, writeWhole } from '../store';
+import { type FileId, writeWhole } from '../store';
 import { writeZip } from '../zip';
 import type { Dtp } from './dtp';
 import { dtpToYaml } from './dtp-file';
-import { type Manifest, manifestFiles, parseManifest } from './manifest';
-import { inputVersion } from './signing';
+import { emptyManifest, manifestFiles, requireRun, type Version } from './manifest';
+import { checkedInputs } from './signing';
+import type { Workspace } from './workspace';
 
 /** The run's parameters as defaults, and its day, so that exceptions stand as they stood then. */
 function parametersOf({ audit: { definition, parameters, started } }: Report): Dtp['parameters'] {
@@ -45,16 +46,18 @@ function readMe({ title, audit, signed }: Report, withWorkspace: boolean): strin
 }
 
 /** One zip from which `tieout run` gives the run's verdict again. */
-export async function writeEvidence(files: Files, manifest: Manifest, report: Report, job: Job): Promise<Download> {
-  const { audit } = report;
+export async function writeEvidence(workspace: Workspace, report: Report, job: Job): Promise<Download> {
+  const [{ files }, { audit }, manifest] = [workspace, report, await workspace.manifest()];
   if (audit.status === 'error' || audit.status === 'cancelled')
     throw new Refusal('settings', `Run ${audit.run} did not finish, so it has no verdict to give evidence of.`);
+  if (report.undone) throw new Refusal('settings', `Run ${audit.run} was undone, so it gives no evidence.`);
+  const inputs = await checkedInputs(workspace, manifest, requireRun(manifest, audit.run as number));
   const entries: { name: string; file: FileId }[] = [];
   const datasets: NonNullable<Dtp['datasets']> = {};
-  const kept = { ...parseManifest('', undefined), ledger: manifest.ledger, nextRun: audit.run as number };
+  const kept = { ...emptyManifest(), ledger: manifest.ledger, nextRun: audit.run as number };
   const folders = new Set<string>();
   for (const input of audit.inputs) {
-    const version = inputVersion(manifest, audit, input);
+    const version = inputs.get(input.dataset) as Version;
     if (version.table.remote)
       throw new Refusal(
         'settings',
@@ -85,10 +88,11 @@ export async function writeEvidence(files: Files, manifest: Manifest, report: Re
       job,
     );
     entries.push({ name: `${folder}/${copy.name}`, file: copy.file });
-    const { query, run, previous, signedIn, ...content } = version;
+    const { query, run, previous, madeBy, restored, ...content } = version;
     kept.datasets.push({
+      id: version.id,
       name: input.dataset,
-      versions: [{ ...content, descendsFrom: [] }],
+      versions: [{ ...content, descendsFrom: [], sources: {} }],
       nextVersion: version.number + 1,
     });
     if (input.dataset !== LOG) datasets[input.dataset] = settings;
@@ -98,6 +102,7 @@ export async function writeEvidence(files: Files, manifest: Manifest, report: Re
     kept.datasets.length > 0 ||
     audit.definition.operations.some((step) => !step.disabled && definitionOf(step).needsWorkspace);
   if (withWorkspace) {
+    for (const file of manifestFiles(kept)) kept.digests[file] = await files.sha256(file);
     entries.push({ name: 'workspace/workspace.json', file: await writeWhole(files, JSON.stringify(kept)) });
     for (const file of manifestFiles(kept)) entries.push({ name: `workspace/files/${file}`, file });
   }

@@ -1,17 +1,20 @@
 import { Refusal } from '../problem';
 
-/** The version of everything that we store: the workspace with its audits, its archive, and the DTP file. */
-export const FORMAT = 1;
+/** The version of a workspace and its archive. `migration.ts` opens earlier ones. */
+export const WORKSPACE_FORMAT = 2;
+export const DTP_FORMAT = 1;
 
-/** Run before any other look at stored data, so that a newer release's file is named as that and left alone. */
-export function checkFormat(what: string, stored: unknown): void {
+/**
+ * The format that stored data says it has. Ask before any other look at it, so that a newer release's file is named as
+ * that and left alone.
+ */
+export function formatOf(what: string, stored: unknown, newest: number): number {
   const format = (stored as { format?: unknown } | null)?.format;
-  if (format === FORMAT) return;
-  if (typeof format === 'number' && format > FORMAT) {
-    throw new Refusal(
-      'storage',
-      `${what} was made by a newer release of Tieout (format ${format}; this release reads format ${FORMAT}). It was left untouched. Update Tieout to open it.`,
-    );
-  }
-  throw new Refusal('storage', `${what} was not made by Tieout, or is damaged: it does not say “format: ${FORMAT}”.`);
+  if (typeof format !== 'number' || !Number.isInteger(format) || format < 1)
+    throw new Refusal('storage', `${what} was not made by Tieout, or is damaged: it does not say “format: ${newest}”.`);
+  if (format <= newest) return format;
+  throw new Refusal(
+    'storage',
+    `${what} was made by a newer release of Tieout (format ${format}; this release reads up to format ${newest}). It was left untouched. Update Tieout to open it.`,
+  );
 }

@@ -5,24 +5,27 @@ import { readDataset } from '../reading/read-dataset';
 import type { Upload } from '../reading/read-file';
 import { mergeReadings, type Reading, withMeaning } from '../reading/settings';
 import { fullLoad } from '../references/full-load';
-import { LOG, refuseIfLog } from '../references/log-name';
+import { refuseIfLog } from '../references/log-name';
 import type { Table } from '../tables/table';
 import { remoteTable } from '../trino/tables';
-import { freeName, looseName } from '../words';
+import { looseName } from '../words';
 import type { Dtp } from './dtp';
-import { addVersion, type Dataset, type Manifest, newest, requireDataset, type Version } from './manifest';
+import {
+  addVersion,
+  findDataset,
+  type Load,
+  lastLoaded,
+  type Manifest,
+  newestOf,
+  requireDataset,
+  requireVersion,
+  type Version,
+} from './manifest';
 import { compareMembers, memberWarnings } from './members';
+import { fingerprint, fingerprintOfFiles, UNKNOWN_ROWS } from './sources';
 import type { Workspace } from './workspace';
 
-/** Files to become a dataset's next version. */
-export interface Load {
-  dataset: string;
-  uploads: Upload[];
-  /** On top of how the dataset's last files were read. */
-  reading?: Reading;
-}
-
-export type Content = Pick<Version, 'table' | 'files' | 'reading' | 'query' | 'warnings'>;
+export type Content = Pick<Version, 'table' | 'files' | 'reading' | 'query' | 'warnings' | 'absent'>;
 
 export async function readContent(
   workspace: Workspace,
@@ -35,54 +38,63 @@ export async function readContent(
   return { table, files: accounts, reading };
 }
 
-/** Dataset names are keys in DTP files, so those that every JavaScript object has are not used. */
-export const freeDatasetName = ({ datasets }: Manifest, wanted: string): string =>
-  freeName(
-    wanted,
-    (name) =>
-      name in {} ||
-      name.toUpperCase() === LOG ||
-      datasets.some((dataset) => looseName(dataset.name) === looseName(name)),
-  );
-
-export function readingFor({ datasets }: Manifest, { dataset, reading, uploads }: Load): Reading {
-  const existing = datasets.find(({ name }) => name === dataset);
-  const merged = mergeReadings(existing && newest(existing).reading, reading);
+/** All the files of the version that a load makes, and how they are read. */
+export function planLoad(within: Manifest, { dataset, reading, uploads, join }: Load) {
+  const before = newestOf(within, dataset);
+  const replaced = [...(join?.replaces ?? []), ...uploads.map(({ name }) => name)].map(looseName);
+  const kept = join ? (before?.files ?? []).filter(({ name }) => !replaced.includes(looseName(name))) : [];
+  const merged = mergeReadings(before?.reading, reading);
   // In a month when only one of several files has come, the dataset keeps its fields.
-  return existing && newest(existing).files.length > 1 && uploads.length === 1
-    ? { fileField: true, ...merged }
-    : merged;
+  const keepsFileField = (before?.files.length ?? 0) > 1 && kept.length + uploads.length === 1;
+  return {
+    uploads: [...kept.map(({ name, file }) => ({ name, file })), ...uploads],
+    reading: keepsFileField ? { fileField: true, ...merged } : merged,
+  };
 }
 
+/** A load that is read the way that a DTP reads its dataset. */
+export const loadAsIn = (dtp: Dtp | undefined, load: Load): Load => ({
+  ...load,
+  reading: mergeReadings(dtp?.datasets?.[load.dataset]?.read, load.reading),
+});
+
+export const mergeIntoRecords = (
+  { services }: Workspace,
+  { ledger }: Manifest,
+  name: string,
+  records: Table,
+  { table, reading: { types } }: Content,
+  options: { run: number; sparesHandMade: boolean },
+  job: Job,
+) => fullLoad(services, ledger, name, withMeaning(records, { types }), table, options, job);
+
 /** New files replace a dataset, unless it owns surrogate keys: then they are a full load. */
-async function addLoaded(
+export async function addLoaded(
   workspace: Workspace,
   draft: Manifest,
   name: string,
   content: Content,
   job: Job,
   run?: number,
-): Promise<void> {
+): Promise<Version> {
   refuseIfLog(name);
-  const current = draft.datasets.find((dataset) => dataset.name === name)?.versions.at(-1)?.table;
-  const loaded = { ...content, loaded: true, run, descendsFrom: [] };
-  if (current?.ownedKeys) {
-    const { types } = content.reading;
-    const { table, notes } = await fullLoad(
-      workspace.services,
-      draft.ledger,
-      name,
-      withMeaning(current, { types }),
-      content.table,
-      run ?? 0,
-      job,
-    );
+  const current = newestOf(draft, name);
+  const loaded = { ...content, loaded: true, run, descendsFrom: [], sources: {} };
+  if (current?.table.ownedKeys) {
+    const options = { run: run ?? 0, sparesHandMade: sparesHandMade(current, content) };
+    const { table, notes } = await mergeIntoRecords(workspace, draft, name, current.table, content, options, job);
     loaded.table = table;
     loaded.files[0]?.notes.push(...notes);
   }
+  const { table, query } = content;
+  const rows = query && (table.remote ? UNKNOWN_ROWS : await workspace.files.sha256(table.bodies[0].file));
   job.signal.throwIfAborted();
-  addVersion(draft, name, loaded);
+  return addVersion(draft, name, loaded, rows ? fingerprint([rows]) : fingerprintOfFiles(content));
 }
+
+/** Only a new file says that the records which it lacks are gone. The same files again, or a query, do not. */
+export const sparesHandMade = (current: Version, { files }: Content): boolean =>
+  files.every(({ sha256 }) => current.files.some((file) => file.sha256 === sha256));
 
 export async function loadVersion(
   workspace: Workspace,
@@ -90,11 +102,22 @@ export async function loadVersion(
   load: Load,
   job: Job,
   run?: number,
-): Promise<void> {
-  const content = await readContent(workspace, load.uploads, readingFor(draft, load), job);
-  const before = draft.datasets.find(({ name }) => name === load.dataset)?.versions.at(-1)?.files ?? [];
-  const warnings = before.length > 1 ? memberWarnings(compareMembers(before, content.files)) : [];
-  await addLoaded(workspace, draft, load.dataset, { ...content, warnings }, job, run);
+): Promise<Version> {
+  const { uploads, reading } = planLoad(draft, load);
+  const content = await readContent(workspace, uploads, reading, job);
+  const before = lastLoaded(findDataset(draft, load.dataset));
+  const members = compareMembers(before, content.files, load);
+  const warnings = memberWarnings((before?.files.length ?? 0) > 1 ? members : { ...members, unchangedFiles: [] });
+  return addLoaded(workspace, draft, load.dataset, { ...content, warnings, absent: members.absentFiles }, job, run);
+}
+
+/** Loads files the way that a DTP reads them, and has it remember the user's new choices. */
+export async function loadForDtp(workspace: Workspace, draft: Manifest, dtp: Dtp, load: Load, job: Job, run?: number) {
+  const own = loadAsIn(dtp, load);
+  const version = await loadVersion(workspace, draft, own, job, run);
+  if (Object.keys(load.reading ?? {}).length > 0)
+    dtp.datasets = { ...dtp.datasets, [load.dataset]: { ...dtp.datasets?.[load.dataset], read: own.reading } };
+  return version;
 }
 
 const SAMPLE_ROWS = 1000;
@@ -108,33 +131,15 @@ export async function loadQuery(
   run?: number,
 ): Promise<void> {
   const { services } = workspace;
-  const current = draft.datasets.find(({ name }) => name === dataset)?.versions.findLast(({ loaded }) => loaded)?.table;
+  const current = lastLoaded(findDataset(draft, dataset))?.table;
   // A dataset that owns surrogate keys needs every row for its full load.
-  const stays =
-    isTrino(services.databases, query.connection) &&
-    !draft.datasets.find(({ name }) => name === dataset)?.versions.at(-1)?.table.ownedKeys;
+  const stays = isTrino(services.databases, query.connection) && !newestOf(draft, dataset)?.table.ownedKeys;
   const table = stays
     ? await remoteTable(services, query, run ? 0 : SAMPLE_ROWS, job)
     : await fetchTable(services, query, job);
   const shape = (of: Table | undefined) => JSON.stringify([of?.remote, of?.fields]);
   if (!(run && stays && shape(table) === shape(current)))
     await addLoaded(workspace, draft, dataset, { table, files: [], reading: {}, query }, job, run);
-}
-
-/** The query behind a dataset: the DTP's own, or the one that it was last loaded from. */
-export function queryFor({ datasets }: Manifest, dtp: Dtp, name: string): DatabaseQuery | undefined {
-  const { connection, query, files } = dtp.datasets?.[name] ?? {};
-  if (connection !== undefined || query !== undefined) return { connection: connection ?? '', query: query ?? '' };
-  return files
-    ? undefined
-    : datasets.find((dataset) => dataset.name === name)?.versions.findLast(({ loaded }) => loaded)?.query;
-}
-
-/** The version whose files a change of reading applies to. */
-function lastLoaded(dataset: Dataset): Version {
-  const found = dataset.versions.findLast(({ loaded }) => loaded);
-  if (!found) throw new Refusal('settings', `${dataset.name} was made by a run, so it has no file to read again.`);
-  return found;
 }
 
 /** Reads a dataset's files again as a new version, and tells the DTPs that remember it. */
@@ -146,7 +151,9 @@ export async function reread(
   job: Job,
 ): Promise<void> {
   const before = lastLoaded(requireDataset(draft, name));
-  await addLoaded(workspace, draft, name, await readContent(workspace, before.files, reading, job), job);
+  if (!before) throw new Refusal('settings', `${name} was made by a run, so it has no file to read again.`);
+  const content = await readContent(workspace, before.files, reading, job);
+  await addLoaded(workspace, draft, name, { ...content, warnings: before.warnings, absent: before.absent }, job);
 
   const typeOf = (of: Reading, field: string) => of.types?.find((type) => type.field === field)?.as;
   const named = [...(before.reading.types ?? []), ...(reading.types ?? [])].map(({ field }) => field);
@@ -162,4 +169,20 @@ export async function reread(
         : value;
     if (remembered) saved.dtp.operations = JSON.parse(JSON.stringify(saved.dtp.operations, forget));
   }
+}
+
+/** Has a DTP forget what it knows of a dataset. The dataset's own renames and types go too, or they would stay in force. */
+export async function forgetDataset(workspace: Workspace, draft: Manifest, dtp: Dtp, name: string, job: Job) {
+  const { rename, types, ...rest } = lastLoaded(findDataset(draft, name))?.reading ?? {};
+  if (rename || types) await reread(workspace, draft, name, rest, job);
+  dtp.datasets = { ...dtp.datasets, [name]: { ...dtp.datasets?.[name], read: undefined, fields: undefined } };
+}
+
+/** Makes a copy of a version the newest. The files that it was worked out from come back with it. */
+export function restoreVersion(draft: Manifest, name: string, number: number): void {
+  refuseIfLog(name);
+  const [dataset, version] = [requireDataset(draft, name), requireVersion(draft, name, number)];
+  const isBase = (other?: Version) => other?.loaded && other.sources[dataset.id] === version.sources[dataset.id];
+  const base = version.loaded || isBase(lastLoaded(dataset)) ? undefined : dataset.versions.findLast(isBase);
+  for (const each of [base ?? [], version].flat()) addVersion(draft, name, { ...each, restored: each.number });
 }

@@ -1,3 +1,5 @@
+// What a workspace holds. Datasets, their versions, DTPs and operations have ids, which never change. A DTP names
+// its datasets, as its file does, and whatever else refers to something uses the id.
 import { z } from 'zod';
 import { databaseQuery } from '../databases';
 import { test } from '../expectations/test';
@@ -6,13 +8,18 @@ import { account } from '../reading/account';
 import { reading } from '../reading/settings';
 import { emptyLedger, ledger } from '../references/ledger';
 import { signOff, status } from '../runs/audit';
-import { type FileId, fileId } from '../store';
+import { type FileId, fileId, newId } from '../store';
 import { table, tableFiles } from '../tables/table';
 import { list, quoted } from '../words';
 import { dtp } from './dtp';
-import { checkFormat, FORMAT } from './format';
+import { WORKSPACE_FORMAT } from './format';
+
+/** What something was worked out from: for each dataset by its id, a `fingerprint` of the files that it then had. */
+const sources = z.record(z.string(), z.string());
+export type Sources = z.infer<typeof sources>;
 
 const version = z.object({
+  id: z.string(),
   number: z.number(),
   created: z.string(),
   table,
@@ -21,23 +28,44 @@ const version = z.object({
   reading,
   /** Members that were absent or unchanged, beside the files before. */
   warnings: z.array(z.string()).optional(),
+  /** The earlier files that have no successor among its own. */
+  absent: z.array(z.string()).optional(),
   /** In place of files: the query that each run refreshes it from. */
   query: databaseQuery.optional(),
   /** Whether it is those files as read, rather than the result of a run. */
   loaded: z.boolean(),
-  /** The run that added it, and whose undo takes it away. */
+  /** The run that added it. */
   run: z.number().optional(),
+  /** The id of the DTP whose result it is. */
+  madeBy: z.string().optional(),
+  /** The number of the version that it is a copy of. */
+  restored: z.number().optional(),
   /** The version that was the newest before it. */
   previous: z.number().optional(),
-  /** Ids of the DTPs whose changes it descends from. */
+  /** Ids of the DTPs whose changes it descends from. Empty for records that carry over from run to run. */
   descendsFrom: z.array(z.string()),
-  /** Signed runs that read it. It stays for as long as they do. */
-  signedIn: z.array(z.object({ run: z.number(), dataset: z.string() })).optional(),
+  sources,
 });
 export type Version = z.infer<typeof version>;
 
-const dataset = z.object({ name: z.string(), versions: z.array(version).min(1), nextVersion: z.number() });
+const dataset = z.object({
+  id: z.string(),
+  name: z.string(),
+  versions: z.array(version).min(1),
+  nextVersion: z.number(),
+});
 export type Dataset = z.infer<typeof dataset>;
+
+/** Files to become a dataset's next version. */
+const load = z.object({
+  dataset: z.string(),
+  uploads: z.array(z.object({ name: z.string(), file: fileId })),
+  /** On top of how the dataset's last files were read. */
+  reading: reading.optional(),
+  /** Set if they join the dataset's files. Those that it names go, and so does any that has a new file's name. */
+  join: z.object({ replaces: z.array(z.string()) }).optional(),
+});
+export type Load = z.infer<typeof load>;
 
 /** Enough of a run for lists and trends. The rest is in its audit, a JSON file. */
 const run = z.object({
@@ -49,6 +77,13 @@ const run = z.object({
   verdict: z.string(),
   anomalies: z.number(),
   hasReport: z.boolean(),
+  /** Each dataset that it read or made: its name then, its id, and the id of the version read. */
+  datasets: z.array(z.object({ name: z.string(), id: z.string(), version: z.string().optional() })),
+  sources,
+  /** The run that its findings are compared with. */
+  baseline: z.number().optional(),
+  /** For a run that did not finish: the files that came with it, kept for another try. */
+  unsaved: z.array(z.object({ load, version })).optional(),
   undone: z.boolean().optional(),
   signed: signOff.optional(),
   audit: fileId,
@@ -56,89 +91,131 @@ const run = z.object({
 });
 export type Run = z.infer<typeof run>;
 
-const manifest = z.object({
-  format: z.literal(FORMAT),
+const savedDtp = z.object({
+  id: z.string(),
+  dtp,
+  /** The current values of its parameters, where they are not the defaults. */
+  values: z.record(z.string(), z.string()).optional(),
+});
+export type SavedDtp = z.infer<typeof savedDtp>;
+
+/** The items of a list that a gesture touched, by their keys. One with no `before` is new. */
+const changes = <Item extends z.ZodType>(item: Item) =>
+  z.array(z.object({ key: z.string(), before: z.object({ at: z.number(), item }).optional() })).default([]);
+
+/** One thing that the user did, with all that is needed to take it back. */
+const gesture = z.object({
+  id: z.string(),
+  title: z.string(),
+  time: z.string(),
+  /** The run that it made. Taking the gesture back marks that as undone. */
+  run: z.number().optional(),
+  /** Whether it can never be taken back. */
+  final: z.boolean().optional(),
+  datasets: changes(dataset.omit({ versions: true })),
+  versions: changes(version.extend({ dataset: z.string() })),
+  dtps: changes(savedDtp),
+  tests: changes(test),
+  runs: changes(run),
+  /** Only for an import. Otherwise numbers that were given out stay given out. */
+  counters: z.object({ nextRun: z.number(), ledger }).optional(),
+});
+export type Gesture = z.infer<typeof gesture>;
+
+export const manifest = z.object({
+  format: z.literal(WORKSPACE_FORMAT),
   datasets: z.array(dataset),
-  dtps: z.array(z.object({ id: z.string(), dtp })),
+  dtps: z.array(savedDtp),
   runs: z.array(run),
   nextRun: z.number(),
   ledger,
-  tests: z.array(test).default([]),
+  tests: z.array(test),
+  /** Oldest first. */
+  history: z.array(gesture),
+  /** The SHA-256 of each stored file. */
+  digests: z.record(z.string(), z.string()),
 });
 /** The whole workspace. It points at immutable files, and replacing it is the only commit. */
 export type Manifest = z.infer<typeof manifest>;
-export type SavedDtp = Manifest['dtps'][number];
 
-export function parseManifest(what: string, text: string | undefined): Manifest {
-  if (text === undefined)
-    return {
-      format: FORMAT,
-      datasets: [],
-      dtps: [],
-      runs: [],
-      tests: [],
-      nextRun: 1,
-      ledger: emptyLedger(),
-    };
-  const damaged = (detail: string) =>
-    new Refusal('storage', `${what} is damaged and cannot be opened. It was left untouched.`, { detail });
-  let stored: unknown;
-  try {
-    stored = JSON.parse(text);
-  } catch (error) {
-    throw damaged(String(error));
-  }
-  checkFormat(what, stored);
-  const parsed = manifest.safeParse(stored);
-  if (!parsed.success) throw damaged(z.prettifyError(parsed.error));
-  return parsed.data;
-}
+export const emptyManifest = (): Manifest => ({
+  format: WORKSPACE_FORMAT,
+  datasets: [],
+  dtps: [],
+  runs: [],
+  nextRun: 1,
+  ledger: emptyLedger(),
+  tests: [],
+  history: [],
+  digests: {},
+});
 
 export const versionFiles = (of: Pick<Version, 'table' | 'files'>): FileId[] => [
   ...tableFiles(of.table),
   ...of.files.map(({ file }) => file),
 ];
 
-export const manifestFiles = ({ datasets, runs }: Manifest): Set<FileId> =>
+const runFiles = ({ audit, files, unsaved = [] }: Run) => [
+  audit,
+  ...files,
+  ...unsaved.flatMap(({ version }) => versionFiles(version)),
+];
+
+export const manifestFiles = ({
+  datasets,
+  runs,
+  history,
+}: Pick<Manifest, 'datasets' | 'runs' | 'history'>): Set<FileId> =>
   new Set([
     ...datasets.flatMap(({ versions }) => versions.flatMap(versionFiles)),
-    ...runs.flatMap(({ audit, files }) => [audit, ...files]),
+    ...runs.flatMap(runFiles),
+    ...history.flatMap((done) => [
+      ...done.versions.flatMap(({ before }) => (before ? versionFiles(before.item) : [])),
+      ...done.runs.flatMap(({ before }) => (before ? runFiles(before.item) : [])),
+    ]),
   ]);
 
 export const newest = ({ versions }: Dataset): Version => versions.at(-1) as Version;
 
-/** A DTP never eats its own output: it starts from the newest version that does not descend from its changes. */
-export const startingVersion = ({ versions }: Dataset, dtpId: string): Version | undefined =>
-  versions.findLast(({ descendsFrom }) => !descendsFrom.includes(dtpId));
+export const findDataset = ({ datasets }: Manifest, name: string): Dataset | undefined =>
+  datasets.find((candidate) => candidate.name === name);
 
+export const newestOf = (within: Manifest, name: string): Version | undefined =>
+  findDataset(within, name)?.versions.at(-1);
+
+/** The version that holds a dataset's latest files or query result. */
+export const lastLoaded = (of: Dataset | undefined): Version | undefined =>
+  of?.versions.findLast(({ loaded }) => loaded);
+
+/** Adds the dataset too, if it is new. `fingerprint` is for a version that was loaded. */
 export function addVersion(
   into: Manifest,
   name: string,
-  content: Omit<Version, 'number' | 'created' | 'previous'>,
+  content: Omit<Version, 'id' | 'number' | 'created' | 'previous'>,
+  fingerprint?: string,
 ): Version {
-  let owner = into.datasets.find((candidate) => candidate.name === name);
+  let owner = findDataset(into, name);
   if (!owner) {
-    owner = { name, versions: [], nextVersion: 1 };
+    owner = { id: newId(), name, versions: [], nextVersion: 1 };
     into.datasets.push(owner);
   }
   const added = {
     ...content,
-    signedIn: undefined,
+    id: newId(),
     number: owner.nextVersion++,
     created: new Date().toISOString(),
     previous: owner.versions.at(-1)?.number,
+    sources: fingerprint === undefined ? content.sources : { [owner.id]: fingerprint },
   };
   owner.versions.push(added);
   return added;
 }
 
-export function requireDataset({ datasets }: Manifest, name: string): Dataset {
-  const found = datasets.find((candidate) => candidate.name === name);
+export function requireDataset(within: Manifest, name: string): Dataset {
+  const found = findDataset(within, name);
   if (found) return found;
-  throw new Refusal(
-    'settings',
-    `There is no dataset ${quoted(name)}. The workspace has ${list(datasets.map((d) => quoted(d.name))) || 'none'}.`,
-  );
+  const known = list(within.datasets.map((each) => quoted(each.name))) || 'none';
+  throw new Refusal('settings', `There is no dataset ${quoted(name)}. The workspace has ${known}.`);
 }
 
 function gone(what: string): never {
@@ -156,3 +233,21 @@ export const requireDtp = ({ dtps }: Manifest, id: string): SavedDtp =>
   dtps.find((saved) => saved.id === id) ?? gone('That DTP');
 export const requireRun = ({ runs }: Manifest, number: number): Run =>
   runs.find((found) => found.number === number) ?? gone(`Run ${number}`);
+
+/** Whether a run got to a verdict, and still stands. */
+export const stands = ({ status, undone }: Pick<Run, 'status' | 'undone'>): boolean =>
+  !undone && (status === 'success' || status === 'warning');
+
+export const readsVersion = ({ datasets }: Run, versionId: string): boolean =>
+  datasets.some(({ version }) => version === versionId);
+
+/** The version that a run read under a name, if it is still there. */
+export function versionRead({ datasets }: Manifest, of: Run, name: string): Version | undefined {
+  const wanted = of.datasets.find((each) => each.name === name)?.version;
+  const all = [...datasets.flatMap(({ versions }) => versions), ...(of.unsaved ?? []).map(({ version }) => version)];
+  return all.find(({ id }) => id === wanted);
+}
+
+/** What each dataset of a run is called now, by its name then. One that is gone keeps its name. */
+export const namesNow = ({ datasets }: Manifest, of: Run): Map<string, string> =>
+  new Map(of.datasets.map(({ name, id }) => [name, datasets.find((dataset) => dataset.id === id)?.name ?? name]));

@@ -1,44 +1,28 @@
 import type { Account } from '../reading/account';
-import { list, looseName } from '../words';
+import { absentMembers } from '../reading/file-names';
+import { list } from '../words';
+import type { Load, Version } from './manifest';
 
-export const stem = (file: string): string =>
-  file
-    .replace(/(?<=.)\.gz$/i, '')
-    .replace(/(?<=.)\.\w{1,8}$/, '')
-    .trim() || 'Dataset';
-
-/** Earlier members that no new file takes after, by the same name, then by the same name but for the digits. */
-function absentMembers(before: string[], now: string[]): string[] {
-  let [earlier, later] = [before, now];
-  const shapes = [
-    (name: string) => looseName(stem(name)),
-    ...[/20\d\d\D?\d\d?(?:\D?\d\d)?(?!\d)|(?<![\p{L}\d])\d\d?\D20\d\d(?!\D?\d)/gu, /\d+/g].map(
-      (digits) => (name: string) => looseName(stem(name)).replace(digits, ''),
-    ),
-  ];
-  for (const shape of shapes) {
-    earlier = earlier.filter((name) => {
-      const at = later.findIndex((other) => shape(other) === shape(name));
-      later = later.filter((_, i) => i !== at);
-      return at < 0;
-    });
-  }
-  return earlier.length > later.length ? earlier : [];
+/** How the files of a load stand to the dataset's last ones, and to each other. */
+export function compareMembers(before: Version | undefined, now: Account[], { join, uploads }: Load) {
+  const [earlier, fresh] = [before?.files ?? [], now.slice(-uploads.length)];
+  const names = (files: Account[]) => files.map(({ name }) => name);
+  const expected = join ? (before?.absent ?? []) : earlier.length > 1 ? names(earlier) : [];
+  const isReplacement = ({ name }: Account) => !!join && names(earlier).includes(name);
+  const copies = now.flatMap((file) => {
+    const first = now.find(({ sha256 }) => sha256 === file.sha256);
+    return first && first !== file && file.lines.rows > 0 ? { file: file.name, of: first.name } : [];
+  });
+  return {
+    unchangedFiles: names(fresh.filter(({ sha256 }) => earlier.some((old) => old.sha256 === sha256))),
+    absentFiles: absentMembers(expected, names(fresh.filter((file) => !isReplacement(file)))),
+    copies,
+  };
 }
+export type Members = ReturnType<typeof compareMembers>;
 
-/** How a dataset's new files stand to its last ones. */
-export const compareMembers = (before: Account[], now: Account[]) => ({
-  unchangedFiles: now.filter(({ sha256 }) => before.some((old) => old.sha256 === sha256)).map(({ name }) => name),
-  absentFiles:
-    before.length > 1
-      ? absentMembers(
-          before.map(({ name }) => name),
-          now.map(({ name }) => name),
-        )
-      : [],
-});
-
-export const memberWarnings = ({ unchangedFiles, absentFiles }: ReturnType<typeof compareMembers>): string[] => [
+export const memberWarnings = ({ unchangedFiles, absentFiles, copies }: Members): string[] => [
+  ...copies.map(({ file, of }) => `${file} is byte for byte the same as ${of}, so those rows count twice.`),
   ...(unchangedFiles.length ? [`Byte for byte the same as before: ${list(unchangedFiles)}.`] : []),
   ...(absentFiles.length ? [`No new file for ${list(absentFiles)}.`] : []),
 ];

@@ -1,48 +1,71 @@
 import type { Job } from '../job';
 import { usesOf } from '../operations/registry';
 import { type Problem, toProblem } from '../problem';
+import { stem, successors } from '../reading/file-names';
+import { readMembers } from '../reading/read-dataset';
 import type { Upload } from '../reading/read-file';
-import { layoutChoices, mergeReadings, withMeaning } from '../reading/settings';
+import { layoutChoices, type Reading } from '../reading/settings';
 import { fieldsInFormula, formulasOf } from '../sql/formula';
+import { wordsOf } from '../suggestions/names';
 import { fieldNames, findName, userFields } from '../tables/table';
 import { looseName } from '../words';
 import type { Dtp } from './dtp';
-import { inputsOf } from './dtps';
-import { type Load, queryFor, readContent, readingFor } from './loading';
-import { type Manifest, type SavedDtp, startingVersion } from './manifest';
-import { compareMembers, stem } from './members';
+import { exceptionsOf, inputsOf, queryFor } from './dtps';
+import { loadAsIn, mergeIntoRecords, planLoad, readContent, sparesHandMade } from './loading';
+import { findDataset, type Load, lastLoaded, type Manifest, newestOf, type SavedDtp, type Version } from './manifest';
+import { compareMembers, type Members } from './members';
 import type { Workspace } from './workspace';
 
-/** How a dataset's new files differ from what the DTP knows. */
-export interface Arrival {
+/** A field that some of the new files lack. */
+export interface Vanished {
+  field: string;
+  /** Whether an operation needs it. */
+  used: boolean;
+  /** The files that lack it, where others have it. */
+  files?: string[];
+  /** Their headers that are new, and the one of those that differs from the field only by a word such as `No`. */
+  candidates: string[];
+  likely?: string;
+}
+
+/** How a dataset's new files differ from what is known of it. */
+export interface Arrival extends Members {
   dataset: string;
   /** Whether the workspace has an earlier version to fall back on. */
   exists: boolean;
   replaced: boolean;
   rowCount?: number;
   previousRowCount?: number;
-  /** Fields that are gone, whether an operation needs them, and the new header that each most likely became. */
-  vanished: { field: string; used: boolean; likely?: string }[];
+  vanished: Vanished[];
   added: string[];
   reordered: boolean;
-  /** Files that are byte for byte what was loaded before. */
-  unchangedFiles: string[];
-  /** Members of a dataset of several files that have no successor. */
-  absentFiles: string[];
+  /** The files that the dataset has now, if new ones could join them. */
+  members?: string[];
+  /** Whether the new files are a new month or late ones. Absent if that cannot be told. */
+  likely?: 'replace' | 'join';
+  /** For a dataset that owns surrogate keys: how many records the files would retire. */
+  retires?: number;
   problem?: Problem;
 }
 
-function lastKnown(manifest: Manifest, { id, dtp }: SavedDtp, name: string) {
-  const dataset = manifest.datasets.find((candidate) => candidate.name === name);
-  const version = dataset && startingVersion(dataset, id);
-  return {
-    version,
-    fields: dtp.datasets?.[name]?.fields ?? (version ? userFields(version.table).map((field) => field.name) : []),
-  };
+function knownFields(version: Version | undefined, dtp: Dtp | undefined, name: string): string[] {
+  const own = version ? userFields(version.table).map((field) => field.name) : [];
+  const fields = dtp?.datasets?.[name]?.fields ?? own;
+  // `File` is ours, and comes last.
+  const added = hasMembers(version) && own.findLast((field) => /^File(?: \d+)?$/.test(field));
+  return fields.filter((field) => field !== added);
 }
 
-const readingOf = (manifest: Manifest, dtp: Dtp, load: Load) =>
-  readingFor(manifest, { ...load, reading: mergeReadings(dtp.datasets?.[load.dataset]?.read, load.reading) });
+const hasMembers = (version?: Version) => !!version && (version.files.length > 1 || !!version.reading.fileField);
+
+async function headersOf(workspace: Workspace, uploads: Upload[], reading: Reading, job: Job): Promise<string[][]> {
+  const members = await readMembers(
+    (upload, layout) => workspace.read(upload, layoutChoices(layout), job),
+    uploads,
+    reading,
+  );
+  return members.map(({ table }) => fieldNames(table));
+}
 
 function usedFields(dtp: Dtp, dataset: string, names: string[]): string[] {
   const sides = dtp.operations
@@ -75,7 +98,7 @@ function likeness(a: string, b: string): number {
 /** For each file, the dataset that it most likely replaces, by headers and name. */
 export async function guessDatasets(
   workspace: Workspace,
-  saved: SavedDtp,
+  { dtp }: SavedDtp,
   uploads: Upload[],
   job: Job,
 ): Promise<(string | null)[]> {
@@ -83,12 +106,13 @@ export async function guessDatasets(
   const guesses: (string | null)[] = [];
   for (const upload of uploads) {
     let best = { dataset: null as string | null, score: 0.5 };
-    for (const dataset of inputsOf(saved.dtp)) {
-      const { version, fields: remembered } = lastKnown(manifest, saved, dataset);
-      const fields = remembered.length ? remembered : usedFields(saved.dtp, dataset, []);
-      const reading = readingOf(manifest, saved.dtp, { dataset, uploads });
-      const read = await workspace.read(upload, layoutChoices(reading), job).catch(() => job.signal.throwIfAborted());
-      const headers = read ? fieldNames(withMeaning(read.table, reading)) : [];
+    for (const dataset of inputsOf(dtp)) {
+      const version = lastLoaded(findDataset(manifest, dataset));
+      const remembered = knownFields(version, dtp, dataset);
+      const fields = remembered.length ? remembered : usedFields(dtp, dataset, []);
+      const { reading } = planLoad(manifest, loadAsIn(dtp, { dataset, uploads }));
+      const [headers = []] =
+        (await headersOf(workspace, [upload], reading, job).catch(() => job.signal.throwIfAborted())) ?? [];
       const shared = fields.filter((name) => findName(headers, name) !== undefined).length;
       const names = [dataset, ...(version?.files ?? []).map(({ name }) => stem(name))];
       const score =
@@ -101,20 +125,86 @@ export async function guessDatasets(
   return guesses;
 }
 
-/** What a user should see before running `loads` through a DTP. Changes nothing. */
-export async function checkArrivals(
-  workspace: Workspace,
-  saved: SavedDtp,
-  loads: Load[],
-  job: Job,
-): Promise<Arrival[]> {
+/** Compares each file's headers with the known fields. Files that have the same headers are reported together. */
+function compareHeaders(known: string[], used: string[], uploads: Upload[], headers: string[][]) {
+  const layouts = [...new Set(headers.map((own) => own.map(looseName).sort().join('\0')))].map((layout) =>
+    [...headers.keys()].filter((at) => headers[at]?.map(looseName).sort().join('\0') === layout),
+  );
+  const isNew = (header: string) => findName(known, header) === undefined;
+  const vanished = layouts.flatMap((places) => {
+    const own = headers[places[0] as number] as string[];
+    const [candidates, files] = [own.filter(isNew), places.map((at) => uploads[at]?.name ?? '')];
+    const meaning = (name: string) => wordsOf(name).join() + name.replace(/\D/g, '');
+    return known
+      .filter((field) => findName(own, field) === undefined)
+      .map((field): Vanished => {
+        const [likely, second] = candidates.filter((header) => meaning(header) && meaning(header) === meaning(field));
+        const where = layouts.length > 1 ? files : undefined;
+        return { field, used: used.includes(field), files: where, candidates, likely: second ? undefined : likely };
+      });
+  });
+  const [first = []] = headers;
+  const kept = known.flatMap((name) => findName(first, name) ?? []);
+  const reordered = kept.join('\0') !== first.filter((name) => kept.includes(name)).join('\0');
+  return { vanished, added: [...new Set(headers.flat().filter(isNew))], reordered };
+}
+
+/** Files that were missed last time are late. More than half of a month's files are a new month. */
+function likelyIntent(version: Version, uploads: Upload[]): Arrival['likely'] {
+  const names = uploads.map(({ name }) => name);
+  const present = version.files.map(({ name }) => name);
+  const late = successors([...present, ...(version.absent ?? [])], names);
+  if (version.absent?.filter((name) => late.has(name)).length === uploads.length) return 'join';
+  return uploads.length * 2 > version.files.length ? 'replace' : undefined;
+}
+
+async function describeLoad(workspace: Workspace, within: Manifest, dtp: Dtp | undefined, load: Load, job: Job) {
+  const { dataset, uploads } = load;
+  const [version, current] = [lastLoaded(findDataset(within, dataset)), newestOf(within, dataset)];
+  const fields = knownFields(version, dtp, dataset);
+  const used = dtp ? usedFields(dtp, dataset, fields) : [];
+  const found: Partial<Arrival> = {};
+  if (version && hasMembers(version))
+    Object.assign(found, { members: version.files.map(({ name }) => name), likely: likelyIntent(version, uploads) });
+  try {
+    // The renames that come with the load are answers to what is found here, so they are left out.
+    const unanswered = planLoad(within, loadAsIn(dtp, { ...load, reading: { ...load.reading, rename: undefined } }));
+    const headers = await headersOf(workspace, uploads, unanswered.reading, job);
+    Object.assign(found, compareHeaders(fields.length ? fields : [...new Set(used)], used, uploads, headers));
+    found.reordered &&= fields.length > 0;
+
+    const plan = planLoad(within, loadAsIn(dtp, load));
+    const content = await readContent(workspace, plan.uploads, plan.reading, job);
+    Object.assign(found, { rowCount: content.table.rowCount, ...compareMembers(version, content.files, load) });
+    if (!current?.table.ownedKeys) return found;
+    const options = { run: 0, sparesHandMade: sparesHandMade(current, content) };
+    const { counts } = await mergeIntoRecords(
+      workspace,
+      structuredClone(within),
+      dataset,
+      current.table,
+      content,
+      options,
+      job,
+    );
+    return { ...found, retires: counts.retiredRecords };
+  } catch (error) {
+    job.signal.throwIfAborted();
+    return { ...found, problem: toProblem(error) };
+  }
+}
+
+/** What a user should see before loading files, for a DTP or for their datasets alone. Changes nothing. */
+export async function checkArrivals(workspace: Workspace, dtp: Dtp | undefined, loads: Load[], job: Job) {
   const manifest = await workspace.manifest();
   const arrivals: Arrival[] = [];
-  for (const dataset of inputsOf(saved.dtp)) {
-    if (queryFor(manifest, saved.dtp, dataset) && !loads.some((given) => given.dataset === dataset)) continue;
+  for (const dataset of dtp ? inputsOf(dtp) : loads.map((load) => load.dataset)) {
     const load = loads.find((candidate) => candidate.dataset === dataset);
-    const { version, fields } = lastKnown(manifest, saved, dataset);
-    const arrival: Arrival = {
+    const version = lastLoaded(findDataset(manifest, dataset)) ?? newestOf(manifest, dataset);
+    // Queries are run afresh, and exceptions stand from month to month.
+    if (!load && dtp && (queryFor(manifest, dtp, dataset) || (version && exceptionsOf(dtp).includes(dataset))))
+      continue;
+    arrivals.push({
       dataset,
       exists: !!version,
       replaced: !!load,
@@ -124,35 +214,9 @@ export async function checkArrivals(
       reordered: false,
       unchangedFiles: [],
       absentFiles: [],
-    };
-    arrivals.push(arrival);
-    // Exceptions stand from month to month.
-    if (!load && version && saved.dtp.operations.some((step) => 'exceptions' in step && step.exceptions === dataset))
-      arrivals.pop();
-    if (!load) continue;
-    try {
-      const { table, files } = await readContent(workspace, load.uploads, readingOf(manifest, saved.dtp, load), job);
-      const headers = fieldNames(table);
-      const used = usedFields(saved.dtp, dataset, fields);
-      const known = [...new Set([...fields, ...(fields.length ? [] : used)])];
-      const kept = known.flatMap((name) => findName(headers, name) ?? []);
-      const gone = known.filter((name) => findName(headers, name) === undefined);
-      const added = headers.filter((name) => !kept.includes(name));
-      const likely = (field: string) => {
-        const [nearest] = added.toSorted((a, b) => likeness(b, field) - likeness(a, field));
-        return nearest && (likeness(nearest, field) > 0.4 || gone.length + added.length === 2) ? nearest : undefined;
-      };
-      Object.assign(arrival, {
-        rowCount: table.rowCount,
-        vanished: gone.map((field) => ({ field, used: used.includes(field), likely: likely(field) })),
-        added,
-        reordered: fields.length > 0 && kept.join('\0') !== headers.filter((name) => kept.includes(name)).join('\0'),
-        ...compareMembers(version?.files ?? [], files),
-      });
-    } catch (error) {
-      job.signal.throwIfAborted();
-      arrival.problem = toProblem(error);
-    }
+      copies: [],
+      ...(load && (await describeLoad(workspace, manifest, dtp, load, job))),
+    });
   }
   return arrivals;
 }

@@ -1,5 +1,4 @@
 import type { Job } from '../job';
-import { Refusal } from '../problem';
 import { mergeReadings } from '../reading/settings';
 import { LOG } from '../references/log-name';
 import { type Audit, anomalyCount, auditFiles, hasReport } from '../runs/audit';
@@ -8,140 +7,199 @@ import { perform } from '../runs/runner';
 import type { ParameterValues } from '../sql/parameters';
 import { writeWhole } from '../store';
 import { findName, userFields } from '../tables/table';
-import { inputsOf } from './dtps';
-import { type Load, loadQuery, loadVersion, queryFor } from './loading';
+import { list } from '../words';
+import { baselineFor } from './baseline';
+import { inputsOf, queryFor, setValues } from './dtps';
+import { loadForDtp, loadQuery } from './loading';
 import {
   addVersion,
+  type Dataset,
+  findDataset,
+  type Load,
   type Manifest,
+  namesNow,
   newest,
-  requireDataset,
-  requireRun,
+  newestOf,
+  type Run,
   type SavedDtp,
-  startingVersion,
+  type Sources,
+  stands,
   type Version,
+  versionFiles,
 } from './manifest';
+import { replacedSince } from './sources';
+import { checkChange, checkStart, LOADED, makerOf, startOf } from './starts';
 import type { Workspace } from './workspace';
+
+function describeInput(
+  within: Manifest,
+  { dtp }: SavedDtp,
+  dataset: string,
+  version: Version,
+): Audit['inputs'][number] {
+  const { number, created, table, files, reading, query, warnings = [] } = version;
+  const from = makerOf(within, version);
+  const replaced = from ? replacedSince(within, version.sources) : [];
+  return {
+    dataset,
+    version: number,
+    created,
+    query,
+    from,
+    warnings: [
+      ...warnings,
+      ...(replaced.length ? [`${from} has not run on the newest files of ${list(replaced)}.`] : []),
+    ],
+    rowCount: table.remote ? undefined : table.rowCount,
+    files,
+    reading: mergeReadings(reading, dtp.datasets?.[dataset]?.read),
+  };
+}
 
 /** Works a DTP out against a manifest, which is not changed. */
 export async function tryOut(
   workspace: Workspace,
   manifest: Manifest,
-  { id, dtp }: SavedDtp,
+  saved: SavedDtp,
   parameters: ParameterValues | undefined,
   job: Job,
   isPreview = true,
 ) {
+  const { dtp } = saved;
   const starts = new Map<string, Version>();
   for (const dataset of manifest.datasets) {
-    const start = startingVersion(dataset, id);
+    const start = startOf(manifest, dataset, saved);
     if (start) starts.set(dataset.name, start);
   }
+  // The audit will state the SHA-256 of the original files, so those are checked too.
+  for (const version of inputsOf(dtp).flatMap((name) => starts.get(name) ?? []))
+    for (const file of versionFiles(version)) await workspace.files.open(file);
+  const guard = (check: typeof checkStart) => (name: string) => {
+    const dataset = findDataset(manifest, name);
+    if (dataset) check(manifest, dataset, saved);
+  };
   const datasets = new Datasets(
     new Map([...starts].map(([name, { table }]) => [name, table])),
     manifest.nextRun,
     structuredClone(manifest.ledger),
     dtp.datasets,
+    { beforeRead: guard(checkStart), beforeChange: guard(checkChange) },
   );
   const { audit, operations } = await perform(workspace.services, dtp, parameters, datasets, isPreview, job);
-  const inputs = [...datasets.read].map((dataset) => {
-    const { number, created, table, files, reading, query, warnings } = starts.get(dataset) as Version;
-    return {
-      dataset,
-      version: number,
-      created,
-      query,
-      warnings,
-      rowCount: table.remote ? undefined : table.rowCount,
-      files,
-      reading: mergeReadings(reading, dtp.datasets?.[dataset]?.read),
-    };
-  });
-  return { audit: { ...audit, inputs } satisfies Audit, operations, starts, datasets };
+  const read = new Map([...datasets.read].map((name) => [name, starts.get(name) as Version]));
+  const inputs = [...read].map(([name, version]) => describeInput(manifest, saved, name, version));
+  const sources: Sources = Object.assign({}, ...[...read.values()].map((version) => version.sources));
+  return { audit: { ...audit, inputs } satisfies Audit, operations, starts, read, sources, datasets };
 }
 
 type Tried = Awaited<ReturnType<typeof tryOut>>;
 
-/** What keeps next month's run the same: how pairs compare, how files are read, and the order of their fields. */
+/** What keeps next month's run the same: how pairs compare, what it starts from, how files are read, and their fields' order. */
 function remember({ dtp }: SavedDtp, { audit, operations, datasets }: Tried): void {
   dtp.operations = operations;
   dtp.datasets ??= {};
-  for (const { dataset, reading } of audit.inputs.filter((input) => input.dataset !== LOG)) {
+  for (const { dataset, reading, from } of audit.inputs.filter((input) => input.dataset !== LOG)) {
     const known = dtp.datasets[dataset];
     const names = userFields(datasets.start(dataset)).map(({ name }) => name);
     const fields = [...new Set([...(known?.fields ?? []).flatMap((name) => findName(names, name) ?? []), ...names])];
-    dtp.datasets[dataset] = { ...known, read: Object.keys(reading).length ? reading : undefined, fields };
+    const changesFiles = !from && datasets.changed.has(dataset) && !datasets.carriesOver(dataset);
+    dtp.datasets[dataset] = {
+      ...known,
+      from: known?.from ?? (changesFiles ? LOADED : undefined),
+      read: Object.keys(reading).length ? reading : undefined,
+      fields,
+    };
   }
 }
 
-function saveResults(draft: Manifest, id: string, run: number, { audit, starts, datasets }: Tried): void {
+function saveResults(
+  draft: Manifest,
+  id: string,
+  run: number,
+  { audit, starts, read, sources, datasets }: Tried,
+): void {
   draft.ledger = datasets.ledger;
+  const made = { loaded: false, run, madeBy: id, restored: undefined };
   for (const { dataset, table } of audit.results) {
-    const { files = [], reading = {}, descendsFrom = [] } = starts.get(dataset) ?? {};
-    const carried = datasets.carriesOver(dataset);
+    const { files = [], reading = {}, descendsFrom = [], warnings, sources: own = {} } = starts.get(dataset) ?? {};
+    const lineage = datasets.carriesOver(dataset)
+      ? { descendsFrom: [], sources: own }
+      : { descendsFrom: [...(read.has(dataset) ? descendsFrom : []), id], sources };
     // A dataset that carries over and was left as it stood needs no new version.
-    if (
-      carried &&
-      starts.has(dataset) &&
-      JSON.stringify(table) === JSON.stringify(newest(requireDataset(draft, dataset)).table)
-    )
+    if (datasets.carriesOver(dataset) && JSON.stringify(table) === JSON.stringify(newestOf(draft, dataset)?.table))
       continue;
-    addVersion(draft, dataset, {
-      table,
-      files,
-      reading,
-      loaded: false,
-      run,
-      descendsFrom: carried ? [] : [...descendsFrom, id],
-    });
+    addVersion(draft, dataset, { table, files, reading, warnings, ...made, ...lineage });
   }
   // A dataset that this DTP changed last time, and now only reads, goes back to what the run saw.
-  for (const dataset of draft.datasets) {
-    const [start, current] = [starts.get(dataset.name), newest(dataset)];
-    const stale =
-      current.run !== run && draft.runs.some((earlier) => earlier.number === current.run && earlier.dtpId === id);
-    if (start && start !== current && stale && audit.inputs.some((input) => input.dataset === dataset.name)) {
-      addVersion(draft, dataset.name, { ...start, loaded: false, run });
-    }
+  for (const [name, start] of read) {
+    const current = newest(findDataset(draft, name) as Dataset);
+    if (current !== start && current.madeBy === id && current.run !== run)
+      addVersion(draft, name, { ...start, ...made });
   }
 }
 
-/** One run, in one commit. Unless it ends in success or warning, only its audit is kept: not even `loads`. */
+/** Runs the queries behind a DTP's datasets, but for those that get files, or start from another DTP's result. */
+export async function refreshQueries(
+  workspace: Workspace,
+  draft: Manifest,
+  { dtp }: SavedDtp,
+  loads: Load[],
+  job: Job,
+): Promise<void> {
+  for (const dataset of inputsOf(dtp).filter((name) => !loads.some((load) => load.dataset === name))) {
+    const query = (dtp.datasets?.[dataset]?.from ?? LOADED) === LOADED && queryFor(draft, dtp, dataset);
+    if (query) await loadQuery(workspace, draft, dataset, query, job, draft.nextRun);
+  }
+}
+
+/** The files that came with a run that did not finish, to be read with the answers that its DTP has been given since. */
+export const unsavedLoads = (within: Manifest, run: Run): Load[] =>
+  (run.unsaved ?? []).map(({ load }) => {
+    const dataset = namesNow(within, run).get(load.dataset) ?? load.dataset;
+    const answers = within.dtps.find(({ id }) => id === run.dtpId)?.dtp.datasets?.[dataset]?.read;
+    return { ...load, dataset, reading: mergeReadings(load.reading, answers) };
+  });
+
+export interface Launch {
+  parameters?: ParameterValues;
+  loads?: Load[];
+  /** Whether the run keeps the files of `loads` if it ends in an error, so that it can be tried again. */
+  keepsFiles?: boolean;
+}
+
+/** One run, in one commit. Unless it finishes, no dataset changes: not even by `loads`. */
 export async function launch(
   workspace: Workspace,
   draft: Manifest,
   saved: SavedDtp,
-  parameters: ParameterValues | undefined,
-  loads: Load[],
+  { parameters, loads = [], keepsFiles }: Launch,
   job: Job,
 ): Promise<Audit> {
   const number = draft.nextRun;
   const untouched = structuredClone({ datasets: draft.datasets, ledger: draft.ledger });
-  for (const load of loads) {
-    await loadVersion(
-      workspace,
-      draft,
-      { ...load, reading: mergeReadings(saved.dtp.datasets?.[load.dataset]?.read, load.reading) },
-      job,
-      number,
-    );
-  }
-  for (const dataset of inputsOf(saved.dtp).filter((name) => !loads.some((load) => load.dataset === name))) {
-    const query = queryFor(draft, saved.dtp, dataset);
-    if (query) await loadQuery(workspace, draft, dataset, query, job, number);
-  }
+  const loaded: NonNullable<Run['unsaved']> = [];
+  for (const load of loads)
+    loaded.push({ load, version: await loadForDtp(workspace, draft, saved.dtp, load, job, number) });
+  await refreshQueries(workspace, draft, saved, loads, job);
   const tried = await tryOut(workspace, draft, saved, parameters, job, false);
   const audit: Audit = { ...tried.audit, run: number };
-  const finished = (audit.status === 'success' || audit.status === 'warning') && !audit.stopped;
+  const finished = stands(audit) && !audit.stopped;
   if (finished) {
     remember(saved, tried);
     saveResults(draft, saved.id, number, tried);
-  } else Object.assign(draft, untouched);
-  draft.nextRun++;
+  }
+  const names = [...tried.read.keys(), ...tried.datasets.changed.keys(), ...loads.map(({ dataset }) => dataset)];
+  const datasets = [...new Set(names)].map((name) => ({
+    name,
+    id: findDataset(draft, name)?.id ?? '',
+    version: tried.read.get(name)?.id,
+  }));
+  if (!finished) Object.assign(draft, untouched);
+  setValues(saved, audit.parameters);
 
   const { dtp, started, status, verdict } = audit;
-  const file = await writeWhole(workspace.store, JSON.stringify(audit));
-  const summary = {
-    number,
+  const run: Run = {
+    number: draft.nextRun++,
     dtpId: saved.id,
     dtp,
     started,
@@ -149,32 +207,12 @@ export async function launch(
     verdict,
     anomalies: anomalyCount(audit),
     hasReport: hasReport(audit),
+    datasets,
+    sources: tried.sources,
+    unsaved: loaded.length > 0 && (audit.stopped || (keepsFiles && status === 'error')) ? loaded : undefined,
+    audit: await writeWhole(workspace.files, JSON.stringify(audit)),
+    files: [...new Set(auditFiles(audit))],
   };
-  draft.runs.push({ ...summary, audit: file, files: [...new Set(auditFiles(audit))] });
+  draft.runs.push({ ...run, baseline: stands(run) ? baselineFor(draft, run) : undefined });
   return audit;
-}
-
-/** The latest run that changed a dataset, provided that nothing was built on it and what it replaced is still there. */
-export function undoableRun({ datasets, runs }: Manifest): number | undefined {
-  const run = Math.max(0, ...datasets.flatMap(({ versions }) => versions.map((version) => version.run ?? 0)));
-  const possible = datasets.every(({ versions }) => {
-    const at = versions.findIndex((version) => version.run === run);
-    if (versions.some((version) => version.run === run && version.signedIn)) return false;
-    return at < 0 || (versions.at(-1)?.run === run && versions[at]?.previous === versions[at - 1]?.number);
-  });
-  return run > 0 && possible && !runs.find(({ number }) => number === run)?.signed ? run : undefined;
-}
-
-export function undo(draft: Manifest, number: number): void {
-  const run = requireRun(draft, number);
-  if (run.signed) throw new Refusal('settings', `Run ${number} is signed off, so it cannot be undone.`);
-  if (undoableRun(draft) !== number) {
-    throw new Refusal(
-      'settings',
-      `Run ${number} cannot be undone: only the latest change can, while the versions that it replaced are still here and no signed run has read its results.`,
-    );
-  }
-  run.undone = true;
-  for (const dataset of draft.datasets) dataset.versions = dataset.versions.filter((version) => version.run !== number);
-  draft.datasets = draft.datasets.filter(({ versions }) => versions.length > 0);
 }

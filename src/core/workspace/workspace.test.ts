@@ -68,7 +68,7 @@ describe('a run is all or nothing', () => {
     const { run, call, dataset } = fresh();
     await run({ Orders: ORDERS }, untilCutoff, close);
     await run({}, untilCutoff, { ...close, values: { CUTOFF: '2026-02-28' } });
-    await expect(call('undo', { run: 1 })).rejects.toThrow('only the latest');
+    await expect(call('undo', { run: 1 })).rejects.toThrow('Orders has a newer version');
     await call('undo', { run: 2 });
     expect(ids(await dataset('Orders'))).toBe('1');
     expect((await run({}, untilCutoff, close)).audit.run).toBe(3);
@@ -79,8 +79,8 @@ describe('a run is all or nothing', () => {
     await run({ Orders: ORDERS, Customers: 'customer\nA\n' }, keepKnown, close);
     await run({ Orders: ORDERS.replace('3,C', '4,D') }, keepKnown, close);
     await call('cleanUp', { keepRuns: 5 });
-    const { datasets, undoable } = await call('overview');
-    expect([datasets[0].versions.map(({ number }) => number), undoable]).toEqual([[3, 4], undefined]);
+    const { datasets, history } = await call('overview');
+    expect([datasets[0].versions.map(({ number }) => number), history]).toEqual([[1, 3, 4], []]);
     expect((await page({ findings: { audit: 1, operation: 0, set: 0 }, show: 'rows' })).rows[1].at(-2)).toBe('C');
     expect(ids((await run({}, keepKnown, close)).found)).toBe('24');
   });

@@ -19,6 +19,14 @@ export function fail(error: unknown, json?: boolean): void {
   process.exitCode = 2;
 }
 
+/** Calls `stop` at the first signal to end, and ends at once at the second. However it ends, users' rows leave the temporary folder. */
+export function onStop(session: Session | undefined, stop: () => void): void {
+  let signals = 0;
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'])
+    process.on(signal, () => (signals++ === 0 ? stop() : process.exit(2)));
+  process.once('exit', () => session?.store.close());
+}
+
 /** Gives a command a session, and turns its outcome into the exit status. Ctrl-C cancels; a second one ends at once. */
 export async function act(options: CommonOptions, command: (session: Session) => Promise<number>): Promise<void> {
   const session = await Session.open({ ...options, helperScript: HELPER_SCRIPT }).catch((error) =>
@@ -26,8 +34,7 @@ export async function act(options: CommonOptions, command: (session: Session) =>
   );
   if (!session) return;
   const stopProgress = showProgress(session);
-  const cancel = () => session.backend.cancel(session.jobId);
-  process.once('SIGINT', cancel).once('SIGTERM', cancel);
+  onStop(session, () => session.cancel());
   try {
     process.exitCode = await command(session);
   } catch (error) {

@@ -1,6 +1,7 @@
-import { constants } from 'node:fs';
-import { access, copyFile, rename, rm, stat } from 'node:fs/promises';
+import { constants, createReadStream, createWriteStream } from 'node:fs';
+import { access, chmod, readlink, realpath, rename, rm, stat } from 'node:fs/promises';
 import { dirname, extname, resolve } from 'node:path';
+import { pipeline } from 'node:stream/promises';
 import { Refusal } from '../../core/problem';
 import type { Download } from '../../core/reports/download';
 import { list } from '../../core/words';
@@ -32,21 +33,44 @@ export async function planOutput<Format extends string>(
   return { path, format };
 }
 
-/** Replaces the file in one step, so that a reader never sees half of it. */
-export async function writeOutput(session: Session, { path }: Output<string>, { file }: Download): Promise<void> {
-  const draft = `${path}.${file}.part`;
+/** Where writing to a path ends up: a symbolic link is followed, even to a file that does not exist yet. */
+async function destinationOf(path: string): Promise<string> {
+  const link = await readlink(path).catch(() => undefined);
+  return link === undefined ? path : realpath(path).catch(() => resolve(dirname(path), link));
+}
+
+/**
+ * Writes each file beside its place, and then moves them all in, so that a reader never sees half of one. A file that
+ * is replaced keeps its permissions, and a new one is as private as the inputs were.
+ */
+export async function writeOutputs(session: Session, outputs: [Output<string>, Download][]): Promise<void> {
+  const moves: [draft: string, path: string][] = [];
+  let current = '';
   try {
-    await copyFile(session.store.path(file), draft);
-    await rename(draft, path);
+    for (const [{ path }, { file }] of outputs) {
+      current = await destinationOf(path);
+      const [draft, before] = [`${current}.${file}.part`, await stat(current).catch(() => undefined)];
+      moves.push([draft, current]);
+      const mode = before ? 0o600 : session.store.mode;
+      await pipeline(createReadStream(session.store.path(file)), createWriteStream(draft, { mode }));
+      if (before) await chmod(draft, before.mode & 0o777);
+    }
+    for (const [draft, path] of moves) {
+      current = path;
+      await rename(draft, path);
+    }
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     throw code === 'EPERM' || code === 'EBUSY'
-      ? new Refusal('file', `${path} cannot be replaced. Is it open in another program?`)
+      ? new Refusal('file', `${current} cannot be replaced. Is it open in another program?`)
       : error;
   } finally {
-    await rm(draft, { force: true });
+    for (const [draft] of moves) await rm(draft, { force: true });
   }
 }
+
+export const writeOutput = (session: Session, output: Output<string>, download: Download): Promise<void> =>
+  writeOutputs(session, [[output, download]]);
 
 export async function checkOutput(session: Session, path: string): Promise<void> {
   const existing = await stat(path, { bigint: true }).catch(() => undefined);
@@ -56,7 +80,7 @@ export async function checkOutput(session: Session, path: string): Promise<void>
     if (existing && existing.dev === dev && existing.ino === ino)
       throw new Refusal('settings', `${path} is also an input, so it will not be written over. Choose another name.`);
   }
-  await access(dirname(path), constants.W_OK).catch(() => {
+  await access(dirname(await destinationOf(path)), constants.W_OK).catch(() => {
     throw new Refusal('settings', `${path} cannot be written: its folder does not exist, or is read-only.`);
   });
 }

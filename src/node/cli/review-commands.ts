@@ -17,7 +17,7 @@ export function addReviewCommands(program: Command): void {
     .option('--comment <text>')
     .action((given: string, options: { workspace: string; name: string; comment?: string }) =>
       act(options, async (session) => {
-        requireWorkspace(options.workspace);
+        await requireWorkspace(options.workspace);
         const run = await runNumber(session, given);
         await session.call('sign', { run, name: options.name, comment: options.comment });
         print(`Run ${run} is signed off by ${options.name}. This is a record, not a cryptographic signature.`);
@@ -29,7 +29,7 @@ export function addReviewCommands(program: Command): void {
     .requiredOption('--out <file>', 'a .zip')
     .action((given: string, options: { workspace: string; out: string }) =>
       act(options, async (session) => {
-        requireWorkspace(options.workspace);
+        await requireWorkspace(options.workspace);
         const out = await planOutput(session, options.out, ['zip']);
         await writeOutput(session, out, await session.call('evidence', { run: await runNumber(session, given) }));
         return 0;

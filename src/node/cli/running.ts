@@ -1,18 +1,19 @@
 import type { FindingsId } from '../../core/api/views';
 import { differenceLines } from '../../core/expectations/failures';
 import { definitionOf } from '../../core/operations/registry';
-import { Refusal } from '../../core/problem';
+import { errorText, Refusal } from '../../core/problem';
 import { type Download, EXPORT_FORMATS, REPORT_FORMATS } from '../../core/reports/download';
-import { headings } from '../../core/reports/findings';
+import { hasKeys, headings } from '../../core/reports/findings';
 import { operationTitle } from '../../core/reports/report';
 import type { Anomalies } from '../../core/runs/anomalies';
-import type { Audit } from '../../core/runs/audit';
+import { type Audit, startNotes } from '../../core/runs/audit';
+import { CHANGE_WORDS, CHANGES } from '../../core/runs/changes';
 import { count } from '../../core/words';
 import type { Dtp } from '../../core/workspace/dtp';
-import type { Load } from '../../core/workspace/loading';
+import { type Load, stands } from '../../core/workspace/manifest';
 import type { Session } from '../session';
 import type { RunOptions } from './options';
-import { type Output, planOutput, writeOutput } from './output';
+import { type Output, planOutput, writeOutputs } from './output';
 import { print, printJson, printTable, problemHelp, warn } from './terminal';
 
 const TOP = 10;
@@ -27,6 +28,7 @@ async function printCauses(session: Session, findings: FindingsId, found: Anomal
 }
 
 async function printAudit(session: Session, audit: Audit, explained: boolean, inDtpFile: boolean): Promise<void> {
+  for (const note of startNotes(audit)) print(`Note: ${note}`);
   for (const { dataset, warnings = [] } of audit.inputs)
     for (const warning of warnings) print(`Note on ${dataset}: ${warning}`);
   for (const { name, notes } of audit.inputs.flatMap(({ files }) => files))
@@ -40,6 +42,11 @@ async function printAudit(session: Session, audit: Audit, explained: boolean, in
     for (const [set, found] of step.differences ? [] : step.anomalies.entries()) {
       const findings = { audit: audit.run as number, operation: step.index, set };
       if (explained) await printCauses(session, findings, found);
+      const changes = hasKeys(found) && found.kind !== 'accepted' && (await session.call('changes', findings));
+      if (changes) {
+        const counts = CHANGES.map((change) => `${count(changes.keys[change])} ${CHANGE_WORDS[change]}`);
+        print(`  Keys since run ${changes.since}: ${counts.join(', ')}`);
+      }
       if (found.count === 0 || found.kind === 'accepted') continue;
       const view = { findings, show: 'rows', explained } as const;
       const page = await session.call('page', { view, from: 0, to: TOP });
@@ -76,27 +83,35 @@ export async function runAndReport(
   const formats = field ? (['zip'] as const) : REPORT_FORMATS;
   const report = options.report ? await planOutput(session, options.report, formats, [options.out]) : undefined;
   const out = options.out ? await planOutput(session, options.out, EXPORT_FORMATS) : undefined;
-  const audit = await session.call('run', { dtp, loads, parameters: Object.fromEntries(options.param ?? []) });
-  const run = audit.run as number;
-  const ran = audit.status === 'success' || audit.status === 'warning';
+  // The run is committed only once its files are written, so exit status 2 never hides a change.
+  const { audit, summary } = await session.asOneCommit(async () => {
+    const audit = await session.call('run', { dtp, loads, parameters: Object.fromEntries(options.param ?? []) });
+    const wanted = { audit: audit.run as number, causes };
+    const summary = await session.call('summary', wanted);
+    const outputs: [Output<string>, Download][] = [];
+    if (report && stands(audit)) {
+      const { format } = report;
+      const made =
+        format === 'zip'
+          ? session.call('splitReport', { ...wanted, field: field as string })
+          : session.call('report', { ...wanted, format });
+      outputs.push([report, await made]);
+    }
+    if (out && result && stands(audit)) {
+      const table = { audit: wanted.audit, dataset: result };
+      outputs.push([out, await session.call('exportTable', { table, title: result, format: out.format })]);
+    }
+    await writeOutputs(session, outputs);
+    return { audit, summary };
+  });
 
-  const write = async <Format extends string>(
-    output: Output<Format> | undefined,
-    make: (format: Format) => Promise<Download>,
-  ) => ran && output && writeOutput(session, output, await make(output.format));
-  await write(report, (format) =>
-    format === 'zip'
-      ? session.call('splitReport', { audit: run, field: field as string, causes })
-      : session.call('report', { audit: run, format, causes }),
-  );
-  if (result)
-    await write(out, (format) =>
-      session.call('exportTable', { table: { audit: run, dataset: result }, title: result, format }),
-    );
-
+  const ran = stands(audit);
   if (options.json) {
-    printJson(await session.call('summary', { audit: run, causes }));
+    printJson(summary);
     if (!ran) warn(audit.verdict);
-  } else await printAudit(session, audit, causes, inDtpFile);
+  } else
+    await printAudit(session, audit, causes, inDtpFile).catch((error) =>
+      warn(`${audit.verdict}\nThe rest cannot be shown: ${errorText(error)}`),
+    );
   return ran ? Number(audit.status === 'warning' && options.failOn === 'warning') : 2;
 }

@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { Refusal } from '../../core/problem';
 import { startServer } from '../server';
 import { Session } from '../session';
-import { HELPER_SCRIPT } from './act';
+import { HELPER_SCRIPT, onStop } from './act';
 import { print } from './terminal';
 
 /** Browsers keep a workspace per address, so the port stays the same from one launch to the next. */
@@ -32,12 +32,10 @@ export async function serve({
     throw new Refusal('settings', `“${project}” is neither a command nor a project file. See “tieout --help”.`);
   const workspace = options.workspace ?? (project && workspaceBeside(project));
   const session = workspace ? await Session.open({ workspace, project, helperScript: HELPER_SCRIPT }) : undefined;
-  process.once('exit', () => session?.store.close());
-  const stop = async () => {
+  onStop(session, async () => {
     await session?.project?.close();
     process.exit(0);
-  };
-  process.once('SIGINT', stop).once('SIGTERM', stop);
+  });
   await session?.call('overview', {});
   const app = fileURLToPath(new URL('../app', import.meta.url));
   const { url } = await startServer({ app, port, session }).catch((error) => {

@@ -25,7 +25,9 @@ export function printTable(head: string[], rows: Entry[][]): void {
 }
 
 /** What follows a problem's message: where a formula is wrong, or how to answer a question. */
-export function problemHelp({ place, question, detail, code }: Problem, inDtpFile: boolean): string[] {
+export function problemHelp({ place, question, starts, detail, code }: Problem, inDtpFile: boolean): string[] {
+  if (starts)
+    return starts.map((from) => `  datasets: { ${JSON.stringify(place?.dataset)}: { from: ${JSON.stringify(from)} } }`);
   if (question) {
     const answer = (format: string) =>
       inDtpFile

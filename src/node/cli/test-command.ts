@@ -54,17 +54,18 @@ async function runTests(session: Session, options: TestOptions): Promise<number>
   if (chosen.length === 0)
     throw new Refusal('settings', tests.length ? 'No test matches the filters.' : `${file} has no tests.`);
 
-  const results: TestResult[] = [];
+  const outcomes: { result: TestResult; preview?: string }[] = [];
   for (const test of chosen) {
-    const { result } = await session.call('runTest', { test, findAll: options.findAll });
-    results.push(result);
+    const { result, preview } = await session.call('runTest', { test, findAll: options.findAll });
+    outcomes.push({ result, preview });
     if (!options.json)
       print(
         `${result.result.padEnd(6)}  ${result.suite} / ${result.name}${result.result === 'Passed' ? '' : `\n${result.message.replace(/^/gm, '        ')}`}`,
       );
   }
+  const results = outcomes.map(({ result }) => result);
   for (const output of outputs)
-    await writeOutput(session, output, await session.call('testResults', { results, format: output.format }));
+    await writeOutput(session, output, await session.call('testResults', { outcomes, format: output.format }));
   const [passed = 0, failed = 0, errors = 0] = ['Passed', 'Failed', 'Error'].map(
     (wanted) => results.filter(({ result }) => result === wanted).length,
   );

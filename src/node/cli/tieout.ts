@@ -2,6 +2,7 @@
 import { Command, CommanderError, InvalidArgumentError } from 'commander';
 import { version } from '../../../package.json';
 import { fail } from './act';
+import { addHistoryCommands } from './history-commands';
 import { addOperationCommands } from './operation-commands';
 import { addReviewCommands } from './review-commands';
 import { addTestCommand } from './test-command';
@@ -34,10 +35,11 @@ addOperationCommands(program);
 addWorkspaceCommands(program);
 addTestCommand(program);
 addReviewCommands(program);
+addHistoryCommands(program);
 
-// A reader such as `head` may close the pipe early.
+// A reader such as `head` may close the pipe early, and a terminal may be closed.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') throw error;
+  if (error.code !== 'EPIPE' && error.code !== 'EIO') throw error;
 });
 
 await program.parseAsync().catch((error) => {

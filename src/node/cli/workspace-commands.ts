@@ -1,19 +1,19 @@
-import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import { type Command, Option } from 'commander';
 import { formatLabel } from '../../core/fields/formats';
 import { Refusal } from '../../core/problem';
 import { howRead } from '../../core/reading/account';
+import { stem } from '../../core/reading/file-names';
 import type { Upload } from '../../core/reading/read-file';
 import { EXPORT_FORMATS } from '../../core/reports/download';
 import { cellsByName } from '../../core/reports/json';
 import { list, plural, quoted } from '../../core/words';
 import type { Dtp } from '../../core/workspace/dtp';
 import { inputsOf } from '../../core/workspace/dtps';
-import type { Load } from '../../core/workspace/loading';
-import { stem } from '../../core/workspace/members';
+import { type Load, stands } from '../../core/workspace/manifest';
 import { expand, globReading } from '../globs';
 import type { Session } from '../session';
+import { manifestPath, readManifest } from '../workspace-folder';
 import { act } from './act';
 import { checkTypeFlags } from './operation-commands';
 import {
@@ -71,8 +71,19 @@ async function read(session: Session, pattern: string, options: CommonOptions & 
   return 0;
 }
 
+interface DatasetOptions {
+  workspace?: string;
+  dataset?: [string, string][];
+  add?: [string, string][];
+}
+
 /** Files from the command line, and otherwise from the DTP's own `datasets` section. */
-async function loadsFor(session: Session, dtpPath: string, dtp: Dtp, given: [string, string][]): Promise<Load[]> {
+async function loadsFor(session: Session, dtpPath: string, dtp: Dtp, options: DatasetOptions): Promise<Load[]> {
+  const { dataset: replacing = [], add: joining = [], workspace } = options;
+  const given = [...replacing, ...joining];
+  const joins = (dataset: string) => joining.some(([name]) => name === dataset);
+  if (joining.length > 0 && (!workspace || replacing.some(([name]) => joins(name))))
+    throw new Refusal('settings', '--add needs --workspace, and no --dataset for the same dataset.');
   const inputs = inputsOf(dtp);
   const unknown = given.find(
     ([name]) => !inputs.includes(name) && !dtp.operations.some((step) => 'target' in step && step.target === name),
@@ -99,20 +110,20 @@ async function loadsFor(session: Session, dtpPath: string, dtp: Dtp, given: [str
       patterns.map(({ file }) => file),
       [...names.keys()],
     );
-    if (uploads.length) loads.push({ dataset, uploads, reading });
+    if (uploads.length) loads.push({ dataset, uploads, reading, join: joins(dataset) ? { replaces: [] } : undefined });
   }
   return loads;
 }
 
 /** The path of a folder's manifest. */
-export function requireWorkspace(folder: string): string {
-  const manifest = join(folder, 'workspace.json');
-  if (!existsSync(manifest)) throw new Refusal('settings', `${folder} holds no Tieout workspace.`);
-  return manifest;
+export async function requireWorkspace(folder: string): Promise<string> {
+  if ((await readManifest(folder)) === undefined) throw new Refusal('settings', `${folder} holds no Tieout workspace.`);
+  return manifestPath(folder);
 }
 
+/** `last` is the latest run that has a verdict and was not undone. */
 export const runNumber = async (session: Session, run: string): Promise<number> =>
-  (run === 'last' ? (await session.call('overview', {})).runs.at(-1)?.number : Number(run)) ?? 0;
+  (run === 'last' ? (await session.call('overview', {})).runs.findLast(stands)?.number : Number(run)) ?? 0;
 
 interface ExportOptions {
   workspace: string;
@@ -126,7 +137,7 @@ async function exportDataset(
   dataset: string,
   { workspace, changedIn, openKeys, ...options }: ExportOptions,
 ): Promise<number> {
-  const manifest = requireWorkspace(workspace);
+  const manifest = await requireWorkspace(workspace);
   const out = await planOutput(session, options.out, EXPORT_FORMATS, [manifest]);
   const request = { dataset, format: out.format };
   const made = changedIn
@@ -151,11 +162,16 @@ export function addWorkspaceCommands(program: Command): void {
   addRunOptions(
     runner
       .option('--project <file>', 'a project file whose data sources are the DTP’s connections')
-      .option('--dataset <name=file>', 'the file or glob for a dataset (repeatable)', assignment),
-  ).action((path: string, options: RunOptions & { dataset?: [string, string][] }) =>
+      .option('--dataset <name=file>', 'the file or glob for a dataset (repeatable)', assignment)
+      .option(
+        '--add <name=file>',
+        'a late file, which joins those that the dataset has in the workspace (repeatable)',
+        assignment,
+      ),
+  ).action((path: string, options: RunOptions & DatasetOptions) =>
     act(options, async (session) => {
       const dtp = await session.call('readDtp', (await session.uploads([path]))[0] as Upload);
-      return runAndReport(session, dtp, await loadsFor(session, path, dtp, options.dataset ?? []), options, {
+      return runAndReport(session, dtp, await loadsFor(session, path, dtp, options), options, {
         inDtpFile: true,
       });
     }),

@@ -16,7 +16,7 @@ interface WorkspaceState {
 
 export const useWorkspace = create<WorkspaceState>(() => ({}));
 
-const NOTHING: Overview = { datasets: [], dtps: [], runs: [], tests: [], connections: [] };
+const NOTHING: Overview = { datasets: [], dtps: [], runs: [], tests: [], history: [], connections: [] };
 export const useOverview = (): Overview => useWorkspace((state) => state.overview) ?? NOTHING;
 
 const connected = connect({

@@ -7,8 +7,9 @@ import type { DatabaseQuery } from '../../core/databases';
 import type { Browsing } from '../../core/tables/browsing';
 import { count, plural, quoted } from '../../core/words';
 import { act } from '../backend/act';
-import { upload, useOverview } from '../backend/client';
+import { useOverview } from '../backend/client';
 import { useQuery } from '../backend/use-query';
+import NewFiles from '../dtp/NewFiles';
 import { DataGrid } from '../grid/DataGrid';
 import { startMissingKeys, startMultipleKeys } from '../home/starting';
 import { go, paths } from '../paths';
@@ -18,9 +19,11 @@ import { Rename } from '../shared/Rename';
 import { Blank, Screen } from '../shared/Screen';
 import { Notice } from '../shared/Status';
 import { Waiting } from '../shared/Waiting';
-import { confirm } from '../shell/confirm';
+import { CAN_BE_TAKEN_BACK, remove } from '../shell/removing';
 import { FieldHeader } from './FieldHeader';
 import { FileNotes, setReading } from './FileNotes';
+import JoinDialog from './JoinDialog';
+import { joinable } from './joining';
 import ReadingDialog from './ReadingDialog';
 import { origin, Versions } from './Versions';
 
@@ -122,32 +125,25 @@ function Browser({ name, version }: { name: string; version: VersionSummary }) {
 function Dataset({ dataset }: { dataset: DatasetSummary }) {
   const { name, versions } = dataset;
   const [shown, setShown] = useState<number>();
-  const [dialog, setDialog] = useState<'reading' | 'versions' | 'rename'>();
+  const [dialog, setDialog] = useState<'reading' | 'versions' | 'rename' | 'join'>();
+  const [files, setFiles] = useState<File[]>();
+  const alike = joinable(useOverview().datasets).find((group) => group.includes(dataset));
   const close = () => setDialog(undefined);
   const newest = versions.at(-1) as VersionSummary;
   const version = versions.find(({ number }) => number === shown) ?? newest;
   const loaded = versions.findLast((candidate) => candidate.loaded);
 
-  const replace = (files: File[]) =>
-    act('Loading the new file', async (job) =>
-      job.call('loadFiles', { loads: [{ dataset: name, uploads: await Promise.all(files.map(upload)) }] }),
-    );
   const rename = async (to: string) => {
     const renamed = await act('Renaming', (job) => job.call('renameDataset', { dataset: name, name: to }));
     if (renamed) go(paths.dataset(renamed));
   };
-  const remove = async () => {
-    if (
-      !(await confirm({
-        title: `Delete ${name}?`,
-        text: 'All its versions go for good. Past runs keep their reports.',
-        verb: 'Delete',
-      }))
-    )
-      return;
-    go('/');
-    act('Deleting', (job) => job.call('deleteDataset', { dataset: name }));
-  };
+  const removeDataset = () =>
+    remove(
+      { method: 'deleteDataset', request: { dataset: name } },
+      `Delete ${name}?`,
+      () => `All its versions go. Past runs keep their reports. ${CAN_BE_TAKEN_BACK}`,
+      () => go('/'),
+    );
   const actions = (
     <>
       {version !== newest && <Button onClick={() => setShown(undefined)}>Back to the newest</Button>}
@@ -168,9 +164,10 @@ function Dataset({ dataset }: { dataset: DatasetSummary }) {
       <Button onClick={() => setDialog('versions')}>{plural(versions.length, 'version')}</Button>
       <ExportButton label="Download" table={{ dataset: name, version: version.number }} title={name} />
       <MoreMenu label="More for this dataset">
-        <Menu.Item onClick={() => pickFiles(replace)}>Load a new file…</Menu.Item>
+        <Menu.Item onClick={() => pickFiles(setFiles)}>Load a new file…</Menu.Item>
+        {alike && <Menu.Item onClick={() => setDialog('join')}>Join with others…</Menu.Item>}
         <Menu.Item onClick={() => setDialog('rename')}>Rename…</Menu.Item>
-        <Menu.Item onClick={remove}>Delete…</Menu.Item>
+        <Menu.Item onClick={removeDataset}>Delete…</Menu.Item>
       </MoreMenu>
     </>
   );
@@ -190,7 +187,7 @@ function Dataset({ dataset }: { dataset: DatasetSummary }) {
           </Notice>
         </Box>
       )}
-      <Browser key={version.number} name={name} version={version} />
+      <Browser key={version.id} name={name} version={version} />
       {dialog === 'reading' && loaded && (
         <ReadingDialog
           uploads={loaded.files}
@@ -199,6 +196,8 @@ function Dataset({ dataset }: { dataset: DatasetSummary }) {
           onApply={(reading) => setReading(name, reading)}
         />
       )}
+      {files && <NewFiles dataset={name} files={files} onClose={() => setFiles(undefined)} />}
+      {dialog === 'join' && alike && <JoinDialog datasets={alike} onClose={close} />}
       {dialog === 'rename' && <Rename title="Rename the dataset" name={name} onRename={rename} onClose={close} />}
       {dialog === 'versions' && (
         <Versions

@@ -12,16 +12,19 @@ export const setReading = (dataset: string, reading: Reading) =>
 /** What was unusual about a dataset's files, with one click to leave out a total or a footer. */
 export function FileNotes({
   dataset,
-  version: { files, reading, loaded },
+  version: { files, reading, loaded, warnings = [] },
 }: {
   dataset: string;
   version: VersionSummary;
 }) {
-  const notes = files.flatMap((file) => file.notes.map((note) => (files.length > 1 ? `${file.name}: ${note}` : note)));
+  const notes = [
+    ...warnings,
+    ...files.flatMap((file) => file.notes.map((note) => (files.length > 1 ? `${file.name}: ${note}` : note))),
+  ];
   const total = files.some(({ likelyTotal }) => likelyTotal) && !reading.total;
   const footer = files.some(({ likelyFooter }) => likelyFooter) && !reading.footer;
   if (!loaded || notes.length === 0) return null;
-  const status = total || footer ? 'warning' : 'info';
+  const status = total || footer || warnings.length ? 'warning' : 'info';
   return (
     <Group data-status={status} bg="var(--tone-soft)" px={12} py={8} gap={8} style={{ flex: 'none' }}>
       <StatusIcon status={status} />

@@ -111,7 +111,7 @@ export function ReadingChoices({
       />
       <Checkbox
         label="Choose which texts mean NULL"
-        description="Otherwise NA, N/A, #N/A, NULL and \N do, among numbers or dates."
+        description="Otherwise NA, N/A, NULL and the like do, among numbers or dates."
         checked={reading.nulls !== undefined}
         onChange={(event) => change({ nulls: event.target.checked ? [] : undefined })}
       />

@@ -5,9 +5,12 @@ import { count, list } from '../../core/words';
 import { act } from '../backend/act';
 import { IconButton } from '../shared/buttons';
 import { when } from '../shared/when';
-import { confirm } from '../shell/confirm';
+import { CAN_BE_TAKEN_BACK, remove } from '../shell/removing';
 
-export const origin = ({ loaded, files, run, query }: VersionSummary): string =>
+export const origin = (version: VersionSummary): string =>
+  `${version.restored ? `version ${version.restored} restored, ` : ''}${sourceOf(version)}`;
+
+const sourceOf = ({ loaded, files, run, query }: VersionSummary) =>
   query
     ? `from ${query.connection}: ${query.query}`
     : loaded
@@ -26,17 +29,14 @@ export function Versions({
   onShow(version: number): void;
   onClose(): void;
 }) {
-  const remove = async (version: number) => {
-    if (
-      await confirm({
-        title: `Delete version ${version}?`,
-        text: 'Its rows go for good, except where a run’s report still needs them.',
-        verb: 'Delete',
-      })
-    ) {
-      act('Deleting', (job) => job.call('deleteVersions', { dataset: dataset.name, versions: [version] }));
-    }
-  };
+  const removeVersion = (version: number) =>
+    remove(
+      { method: 'deleteVersions', request: { dataset: dataset.name, versions: [version] } },
+      `Delete version ${version}?`,
+      () => `Past runs keep their reports. ${CAN_BE_TAKEN_BACK}`,
+    );
+  const restore = (version: number) =>
+    act('Restoring', (job) => job.call('restoreVersion', { dataset: dataset.name, version }));
   return (
     <Modal opened onClose={onClose} title={`Versions of ${dataset.name}`} size="xl">
       <table className="table">
@@ -63,11 +63,18 @@ export function Versions({
                   <Button aria-label={`Show version ${version.number}`} onClick={() => onShow(version.number)}>
                     Show
                   </Button>
+                  <Button
+                    aria-label={`Restore version ${version.number}`}
+                    disabled={version === dataset.versions.at(-1)}
+                    onClick={() => restore(version.number)}
+                  >
+                    Restore
+                  </Button>
                   <IconButton
                     icon={IconTrash}
                     label={`Delete version ${version.number}`}
                     disabled={!version.deletable}
-                    onClick={() => remove(version.number)}
+                    onClick={() => removeVersion(version.number)}
                   />
                 </Group>
               </td>

@@ -1,42 +1,102 @@
-import { Group, Select, Stack, Text } from '@mantine/core';
+import { Group, Radio, Select, Stack, Text } from '@mantine/core';
+import type { Format } from '../../core/fields/formats';
+import type { Upload } from '../../core/reading/read-file';
 import { count, list, plural, quoted } from '../../core/words';
 import { memberWarnings } from '../../core/workspace/members';
 import type { Arrival } from '../../core/workspace/next-month';
+import { AnswerButton } from '../shared/buttons';
+import { DatePatternInput } from '../shared/DatePatternInput';
 import { type Look, StatusIcon } from '../shared/Status';
+import { type Answers, blocksRun, intentOf, keyOf, renamedTo, replacedBy } from './arrival-answers';
 
 interface Props {
   arrival: Arrival;
-  /** The header that the user says each vanished field became. */
-  renamedTo(field: string): string | undefined;
-  onRename(field: string, header: string | null): void;
+  uploads: Upload[];
+  answers: Answers;
+  onAnswer(part: Answers): void;
 }
 
-export const blocksRun = ({ problem, exists, replaced, vanished }: Arrival, renamedTo: Props['renamedTo']): boolean =>
-  !!problem || !(exists || replaced) || vanished.some(({ field, used }) => used && !renamedTo(field));
+/** Whether new files are a new month, or join the files that the dataset has. */
+function Intent({ arrival, uploads, answers, onAnswer }: Props) {
+  const { members = [], dataset } = arrival;
+  const intent = intentOf(arrival, answers);
+  const others = uploads.filter(({ name }) => !members.includes(name));
+  return (
+    <>
+      <Radio.Group
+        aria-label={`What the files are for ${dataset}`}
+        value={intent ?? null}
+        onChange={(value) => onAnswer({ intent: value as Answers['intent'] })}
+      >
+        <Stack gap={10} my={6}>
+          <Radio
+            size="xs"
+            value="replace"
+            label={`A new month: in place of the ${plural(members.length, 'file')} loaded`}
+          />
+          <Radio size="xs" value="join" label="Late or corrected: joins the files loaded" />
+        </Stack>
+      </Radio.Group>
+      {intent === 'join' &&
+        others.map((upload) => (
+          <Group key={upload.name} gap={8} justify="space-between" wrap="nowrap">
+            <Text className="wrap">{upload.name} takes the place of</Text>
+            <Select
+              w={220}
+              flex="none"
+              aria-label={`${upload.name} takes the place of`}
+              placeholder="No file"
+              allowDeselect
+              data={members}
+              value={replacedBy(upload, arrival, answers) ?? null}
+              onChange={(member) => onAnswer({ replaces: { ...answers.replaces, [upload.name]: member } })}
+            />
+          </Group>
+        ))}
+    </>
+  );
+}
 
-/** How one dataset's new files differ from the last ones. */
-export function ArrivalNotes({ arrival, renamedTo, onRename }: Props) {
-  const { dataset, exists, replaced, rowCount = 0, previousRowCount, vanished, added, reordered, problem } = arrival;
-  const fresh = added.filter((header) => !vanished.some(({ field }) => renamedTo(field) === header));
+/** How one dataset's new files differ from the last ones, with the questions that they raise. */
+export function ArrivalNotes(props: Props) {
+  const { arrival, answers, onAnswer } = props;
+  const {
+    dataset,
+    exists,
+    replaced,
+    rowCount = 0,
+    previousRowCount,
+    vanished,
+    added,
+    reordered,
+    retires,
+    problem,
+  } = arrival;
+  const fresh = added.filter((header) => !vanished.some((gone) => renamedTo(gone, answers) === header));
+  const isOpen = !intentOf(arrival, answers);
   const warnings = [
     !replaced && exists && 'Not replaced: the run will use the rows loaded before.',
-    ...memberWarnings(arrival),
+    ...(isOpen ? [] : memberWarnings(arrival)),
+    retires && `${plural(retires, 'record is', 'records are')} not in the new file, and will be retired.`,
   ].filter(Boolean);
   const notes = [
     problem?.message,
     !replaced && !exists && 'It needs a file before the DTP can run.',
+    isOpen && 'These are only a few of its files. Say what they are.',
     replaced &&
       !problem &&
+      !isOpen &&
       `${plural(rowCount, 'row')}${previousRowCount === undefined ? '' : `, against ${count(previousRowCount)} before`}.`,
     ...warnings,
     reordered && 'Its fields are in another order, which changes no result.',
     fresh.length > 0 && `New ${fresh.length > 1 ? 'fields' : 'field'}: ${list(fresh.map(quoted))}.`,
   ].filter(Boolean);
-  const status: Look = blocksRun(arrival, renamedTo)
-    ? 'error'
-    : warnings.length || vanished.length
-      ? 'warning'
-      : 'success';
+  const isNotable = isOpen || warnings.length > 0 || vanished.length > 0;
+  const status: Look =
+    blocksRun(arrival, answers) && (!isOpen || problem) ? 'error' : isNotable ? 'warning' : 'success';
+  const question = problem?.question;
+  const setType = (field: string, as: Format) =>
+    onAnswer({ types: [...(answers.types ?? []).filter((type) => type.field !== field), { field, as }] });
   return (
     <Group component="section" aria-label={dataset} className="card" p={10} gap={10} wrap="nowrap" align="start">
       <StatusIcon status={status} size={18} />
@@ -44,22 +104,34 @@ export function ArrivalNotes({ arrival, renamedTo, onRename }: Props) {
         <Text className="wrap">
           <b style={{ fontWeight: 600 }}>{dataset}</b> {notes.join(' ')}
         </Text>
-        {vanished.map(({ field, used }) => (
-          <Group key={field} gap={8} justify="space-between" wrap="nowrap">
+        {question && (
+          <Group gap={8}>
+            {question.choices.map(({ format, label }) => (
+              <AnswerButton key={format} onClick={() => setType(question.field, format)}>
+                {label}
+              </AnswerButton>
+            ))}
+          </Group>
+        )}
+        {question?.takesPattern && <DatePatternInput onUse={(pattern) => setType(question.field, pattern)} />}
+        {arrival.members && <Intent {...props} />}
+        {vanished.map((gone) => (
+          <Group key={keyOf(gone)} gap={8} justify="space-between" wrap="nowrap">
             <Text className="wrap">
-              {quoted(field)} is gone{used && ', and the DTP needs it'}.
+              {quoted(gone.field)} is gone{gone.files && ` from ${list(gone.files, 3)}`}
+              {gone.used && ', and the DTP needs it'}.
             </Text>
-            {added.length > 0 && (
+            {gone.candidates.length > 0 && (
               <Select
                 w={220}
                 flex="none"
-                aria-label={`${field} is now called`}
+                aria-label={`${gone.field} is now called`}
                 placeholder="It is now called…"
                 leftSection="→"
                 allowDeselect
-                data={added}
-                value={renamedTo(field) ?? null}
-                onChange={(header) => onRename(field, header)}
+                data={gone.candidates}
+                value={renamedTo(gone, answers) ?? null}
+                onChange={(header) => onAnswer({ renames: { ...answers.renames, [keyOf(gone)]: header } })}
               />
             )}
           </Group>

@@ -1,58 +1,79 @@
-import { Button, Menu, Tabs } from '@mantine/core';
-import { IconFileImport, IconPlayerPlay } from '@tabler/icons-react';
+import { Box, Button, Group, Menu, Tabs } from '@mantine/core';
+import { useHotkeys } from '@mantine/hooks';
+import { IconArrowBackUp, IconArrowForwardUp, IconFileImport, IconPlayerPlay } from '@tabler/icons-react';
 import { useState } from 'react';
+import { exceptionsOf } from '../../core/workspace/dtps';
 import type { SavedDtp } from '../../core/workspace/manifest';
-import { act } from '../backend/act';
 import { useOverview } from '../backend/client';
-import { addFiles } from '../home/arrivals';
-import { startDtp } from '../home/starting';
+import { allSaved, useLatest } from '../backend/unsaved';
+import { addFiles, isData } from '../home/arrivals';
+import { openNewDtp } from '../home/starting';
 import { go, paths } from '../paths';
 import { RunList } from '../run/RunList';
 import { runDtp } from '../run/run-dtp';
-import { download, MoreMenu } from '../shared/buttons';
+import { download, IconButton, MoreMenu } from '../shared/buttons';
+import { ParameterInputs } from '../shared/ParameterInputs';
 import { pickFiles } from '../shared/pick-files';
 import { Rename } from '../shared/Rename';
 import { Blank, Body, Part, Screen } from '../shared/Screen';
 import { Trend } from '../shared/Trend';
-import { confirm } from '../shell/confirm';
 import { useDroppedFiles } from '../shell/dropping';
+import { CAN_BE_TAKEN_BACK, remove } from '../shell/removing';
+import { type Edit, editDtp, useUndo } from './edits';
 import { lacksMatchingFields } from './forms/Candidates';
 import { Memory } from './Memory';
 import NewFiles from './NewFiles';
 import { Operations } from './Operations';
 import { Parameters } from './Parameters';
-import { useDraft } from './use-draft';
 
 /** `place` is a tab, or the number of an operation. */
 function Editor({ saved, place }: { saved: SavedDtp; place: string }) {
   const tab = ['parameters', 'history'].includes(place) ? place : 'operations';
   const { id } = saved;
-  const { dtp, edit, saved: allSaved } = useDraft(saved);
+  const { dtp, values } = useLatest(saved);
+  const edit: Edit = (change) => editDtp(id, change);
+  const { undo, redo } = useUndo(id);
+  useHotkeys([
+    ['mod+Z', () => undo?.()],
+    ['mod+shift+Z', () => redo?.()],
+    ['mod+Y', () => redo?.()],
+  ]);
   const runs = useOverview().runs.filter(({ dtpId }) => dtpId === id);
   const [files, setFiles] = useState<File[]>();
   const [renaming, setRenaming] = useState(false);
   const [running, setRunning] = useState(false);
   const receive = (dropped: File[]) =>
-    dtp.operations.length && !dropped.some(({ name }) => /\.ya?ml$/i.test(name))
-      ? setFiles(dropped)
-      : addFiles(dropped);
+    dtp.operations.length && dropped.every(isData) ? setFiles(dropped) : addFiles(dropped);
   useDroppedFiles(receive);
 
   const run = async () => {
     setRunning(true);
-    await runDtp(id, undefined, allSaved);
+    await runDtp({ dtp: id });
     setRunning(false);
   };
-  const remove = async () => {
-    if (
-      !(await confirm({ title: `Delete ${dtp.name}?`, text: 'Its datasets, runs and reports stay.', verb: 'Delete' }))
-    )
-      return;
-    go('/');
-    act('Deleting', (job) => job.call('deleteDtp', { id }));
-  };
+  const removeDtp = () =>
+    remove(
+      { method: 'deleteDtp', request: { id } },
+      `Delete ${dtp.name}?`,
+      () => `Its datasets, runs and reports stay. ${CAN_BE_TAKEN_BACK}`,
+      () => go('/'),
+    );
+  const exportDtp = (withExceptions?: boolean) =>
+    download((job) => allSaved().then(() => job.call('exportDtp', { id, withExceptions })));
+  const copy = () =>
+    openNewDtp('Copying the DTP', (job) => allSaved().then(() => job.call('addDtp', { dtp, copyOf: id })));
   const actions = (
     <>
+      <Group gap={0} wrap="nowrap">
+        <IconButton icon={IconArrowBackUp} label="Undo edit" disabled={!undo} onClick={() => undo?.()} data-repeats />
+        <IconButton
+          icon={IconArrowForwardUp}
+          label="Redo edit"
+          disabled={!redo}
+          onClick={() => redo?.()}
+          data-repeats
+        />
+      </Group>
       <Button leftSection={<IconFileImport size={15} />} onClick={() => pickFiles(receive)}>
         New files
       </Button>
@@ -66,16 +87,22 @@ function Editor({ saved, place }: { saved: SavedDtp; place: string }) {
       </Button>
       <MoreMenu label="More for this DTP">
         <Menu.Item onClick={() => setRenaming(true)}>Rename…</Menu.Item>
-        <Menu.Item onClick={() => download((job) => allSaved().then(() => job.call('exportDtp', { id })))}>
-          Export as YAML
-        </Menu.Item>
-        <Menu.Item onClick={() => startDtp('Copying the DTP', () => dtp)}>Make a copy</Menu.Item>
-        <Menu.Item onClick={remove}>Delete…</Menu.Item>
+        <Menu.Item onClick={() => exportDtp()}>Export as YAML</Menu.Item>
+        {exceptionsOf(dtp).length > 0 && (
+          <Menu.Item onClick={() => exportDtp(true)}>Export with its accepted exceptions (zip)</Menu.Item>
+        )}
+        <Menu.Item onClick={copy}>Make a copy</Menu.Item>
+        <Menu.Item onClick={removeDtp}>Delete…</Menu.Item>
       </MoreMenu>
     </>
   );
   return (
     <Screen title={dtp.name} about="DTP · changes are saved as you make them" actions={actions}>
+      {Object.keys(dtp.parameters ?? {}).length > 0 && (
+        <Box px={24} py={8} flex="none" style={{ borderBottom: '1px solid var(--line)' }}>
+          <ParameterInputs saved={saved} />
+        </Box>
+      )}
       <Tabs
         value={tab}
         onChange={(next) => go(paths.dtp(id, next === 'operations' ? '' : (next ?? '')))}
@@ -90,8 +117,7 @@ function Editor({ saved, place }: { saved: SavedDtp; place: string }) {
         <Tabs.Panel value={tab} style={{ display: 'flex', flexDirection: 'column', flex: 1, minHeight: 0 }}>
           {tab === 'operations' && (
             <Operations
-              id={id}
-              dtp={dtp}
+              saved={{ id, dtp, values }}
               edit={edit}
               running={running || !!files}
               first={Math.max(0, Number.parseInt(place, 10) - 1 || 0)}
@@ -100,7 +126,7 @@ function Editor({ saved, place }: { saved: SavedDtp; place: string }) {
           {tab === 'parameters' && (
             <Body width={760}>
               <Parameters dtp={dtp} edit={edit} />
-              <Memory dtp={dtp} edit={edit} />
+              <Memory id={id} dtp={dtp} />
             </Body>
           )}
           {tab === 'history' && (

@@ -2,23 +2,21 @@ import { Button } from '@mantine/core';
 import { settingFacts } from '../../core/reports/report';
 import { list } from '../../core/words';
 import type { Dtp } from '../../core/workspace/dtp';
+import { act } from '../backend/act';
+import { allSaved } from '../backend/unsaved';
 import { Facts, Part } from '../shared/Screen';
-import type { Edit } from './use-draft';
 
 /** What the DTP remembers of each dataset, with a way to take back a wrong answer. */
-export function Memory({ dtp: { datasets = {} }, edit }: { dtp: Dtp; edit: Edit }) {
-  const forget = (name: string) =>
-    edit((before) => ({
-      ...before,
-      datasets: { ...before.datasets, [name]: { ...datasets[name], read: undefined, fields: undefined } },
-    }));
+export function Memory({ id, dtp: { datasets = {} } }: { id: string; dtp: Dtp }) {
+  const forget = (dataset: string) =>
+    act('Forgetting', (job) => allSaved().then(() => job.call('forget', { id, dataset })));
   return Object.entries(datasets)
     .filter(([, { read, fields }]) => read || fields)
     .map(([name, { read = {}, fields }]) => (
       <Part
         key={name}
         title={`Remembered about ${name}`}
-        hint="Next month’s file is read the same way."
+        hint="Next month’s file is read the same way. Forget takes back its renamed columns and its types."
         actions={
           <Button aria-label={`Forget ${name}`} onClick={() => forget(name)}>
             Forget

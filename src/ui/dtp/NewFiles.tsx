@@ -2,12 +2,13 @@ import { Button, Group, Modal, Select, Stack, Text } from '@mantine/core';
 import { IconPlayerPlay } from '@tabler/icons-react';
 import { useEffect, useEffectEvent, useState } from 'react';
 import type { Upload } from '../../core/reading/read-file';
-import type { ParameterValues } from '../../core/sql/parameters';
 import { inputsOf } from '../../core/workspace/dtps';
-import type { Load } from '../../core/workspace/loading';
+import type { Load } from '../../core/workspace/manifest';
 import { act } from '../backend/act';
-import { type ClientJob, upload, useOverview } from '../backend/client';
+import { upload, useOverview } from '../backend/client';
+import { allSaved } from '../backend/unsaved';
 import { useQuery } from '../backend/use-query';
+import { addFiles } from '../home/arrivals';
 import { runDtp } from '../run/run-dtp';
 import { ParameterInputs } from '../shared/ParameterInputs';
 import { pickFiles } from '../shared/pick-files';
@@ -15,71 +16,94 @@ import { Part } from '../shared/Screen';
 import { ProblemNotice } from '../shared/Status';
 import { Waiting } from '../shared/Waiting';
 import { useDroppedFiles } from '../shell/dropping';
-import { ArrivalNotes, blocksRun } from './ArrivalNotes';
+import { ArrivalNotes } from './ArrivalNotes';
+import { type Answers, answered, blocksLoad, blocksRun } from './arrival-answers';
 
-/** "Next month": which dataset each file replaces, and what has changed, before the run. */
-export default function NewFiles({
-  id,
-  files,
-  parameters = {},
-  onClose,
-}: {
-  id: string;
+interface Props {
+  /** The DTP that the files are for, or else their one dataset. */
+  id?: string;
+  dataset?: string;
   files: File[];
-  parameters?: ParameterValues;
+  /** Files that came with a run that did not finish. They are offered too, unless new ones replace them. */
+  unsaved?: Load[];
+  /** Whether files that fit none of the DTP's datasets become new ones, without this dialog's questions. */
+  mayBeUnrelated?: boolean;
   onClose(): void;
-}) {
-  const dtp = useOverview().dtps.find((saved) => saved.id === id)?.dtp;
-  const [placed, setPlaced] = useState<{ upload: Upload; dataset: string | null }[]>();
-  const [renames, setRenames] = useState(new Map<string, string | null>());
-  const [values, setValues] = useState(parameters);
+}
+
+interface Placed {
+  file?: File;
+  upload: Upload;
+  dataset: string | null;
+}
+
+/** "Next month": which dataset each file is for, and what has changed, before anything is loaded. */
+export default function NewFiles({ id, dataset: only, files, unsaved = [], mayBeUnrelated, onClose }: Props) {
+  const saved = useOverview().dtps.find((each) => each.id === id);
+  const [placed, setPlaced] = useState<Placed[]>();
+  const [answers, setAnswers] = useState<Record<string, Answers>>({});
 
   const receive = (dropped: File[]) =>
-    act('Looking at the files', async (job) => {
-      const uploads = await Promise.all(dropped.map(upload));
-      const guesses = await job.call('guessDatasets', { id, uploads });
-      const others = (before: typeof placed = []) =>
-        before.filter((old) => !uploads.some(({ name }) => name === old.upload.name));
-      setPlaced((before) => [
-        ...others(before),
-        ...uploads.map((file, at) => ({ upload: file, dataset: guesses[at] ?? null })),
-      ]);
-    });
+    act(
+      'Looking at the files',
+      async (job) => {
+        const [uploads] = await Promise.all([Promise.all(dropped.map(upload)), allSaved()]);
+        const guesses = id ? await job.call('guessDatasets', { id, uploads }) : [];
+        if (mayBeUnrelated && dropped === files && guesses.every((guess) => !guess)) {
+          onClose();
+          return void addFiles(files);
+        }
+        const fresh = uploads.map((each, at) => ({
+          file: dropped[at],
+          upload: each,
+          dataset: guesses[at] ?? only ?? null,
+        }));
+        const earlier = unsaved
+          .filter((load) => load.uploads.length > 1 || !guesses.includes(load.dataset))
+          .flatMap(({ dataset, uploads: own }) => own.map((each) => ({ upload: each, dataset })));
+        setPlaced((before = earlier) => [
+          ...before.filter((old) => !uploads.some(({ name }) => name === old.upload.name)),
+          ...fresh,
+        ]);
+      },
+      { mayRepeat: true },
+    );
   const receiveFirst = useEffectEvent(() => void receive(files));
   useEffect(() => receiveFirst(), []);
   useDroppedFiles(receive);
 
-  const inputs = dtp ? inputsOf(dtp) : [];
-  const loads: Load[] = inputs
+  const inputs = saved ? inputsOf(saved.dtp) : [only ?? []].flat();
+  const given: Load[] = inputs
     .map((dataset) => ({
       dataset,
       uploads: placed?.filter((item) => item.dataset === dataset).map((item) => item.upload) ?? [],
     }))
     .filter(({ uploads }) => uploads.length);
-  const { data: arrivals, job, problem } = useQuery('checkArrivals', placed && { id, loads });
-  const renamedIn = (dataset: string) => (field: string) => {
-    const key = JSON.stringify([dataset, field]);
-    const arrival = arrivals?.find((found) => found.dataset === dataset);
-    const header = renames.has(key) ? renames.get(key) : arrival?.vanished.find((gone) => gone.field === field)?.likely;
-    return header && arrival?.added.includes(header) ? header : undefined;
-  };
-  const load = (working: ClientJob) => {
-    const withRenames = loads.map((item) => {
-      const vanished = arrivals?.find(({ dataset }) => dataset === item.dataset)?.vanished ?? [];
-      const rename = vanished.flatMap(({ field }) =>
-        [renamedIn(item.dataset)(field) ?? []].flat().map((from) => ({ from, to: field })),
-      );
-      return rename.length ? { ...item, reading: { rename } } : item;
-    });
+  // The first look raises the questions, and the second shows what comes of their answers.
+  const first = useQuery('checkArrivals', placed && { id, loads: given });
+  const loads = given.map((load) =>
+    answered(
+      load,
+      first.data?.find(({ dataset }) => dataset === load.dataset),
+      answers[load.dataset],
+    ),
+  );
+  const isAnswered = JSON.stringify(loads) !== JSON.stringify(given);
+  const second = useQuery('checkArrivals', isAnswered ? { id, loads } : undefined, { keep: true });
+  const { job, problem } = isAnswered ? second : first;
+  const arrivals = (isAnswered && second.data) || first.data;
+  const isReady = (blocks: typeof blocksRun) =>
+    !job && !problem && loads.length > 0 && !!arrivals && !arrivals.some((each) => blocks(each, answers[each.dataset]));
+  const finish = (work: () => unknown) => () => {
     onClose();
-    return working.call('loadForDtp', { id, loads: withRenames });
+    work();
   };
-  const loadable = !!arrivals && loads.length > 0 && !arrivals.some((arrival) => arrival.problem);
+  const load = finish(() => act('Loading the files', (working) => working.call('loadFiles', { id, loads })));
 
   return (
-    <Modal opened onClose={onClose} title={`New files for ${dtp?.name}`} size={720}>
+    <Modal opened onClose={onClose} title={`New files for ${saved?.dtp.name ?? only}`} size={720}>
       <Stack gap={18}>
-        <Part order={3} title="Which dataset each file replaces">
+        <Part order={3} title="Which dataset each file is for">
           {placed?.map((item, at) => (
             <Group key={item.upload.file} justify="space-between" wrap="nowrap">
               <Text className="clip">{item.upload.name}</Text>
@@ -104,29 +128,37 @@ export default function NewFiles({
             <ArrivalNotes
               key={arrival.dataset}
               arrival={arrival}
-              renamedTo={renamedIn(arrival.dataset)}
-              onRename={(field, header) =>
-                setRenames(new Map(renames).set(JSON.stringify([arrival.dataset, field]), header))
+              uploads={given.find(({ dataset }) => dataset === arrival.dataset)?.uploads ?? []}
+              answers={answers[arrival.dataset] ?? {}}
+              onAnswer={(part) =>
+                setAnswers({ ...answers, [arrival.dataset]: { ...answers[arrival.dataset], ...part } })
               }
             />
           ))}
         </Part>
-        <ParameterInputs parameters={dtp?.parameters} values={values} onChange={setValues} />
+        {saved && <ParameterInputs saved={saved} />}
         <Group gap="xs">
-          <Button mr="auto" onClick={() => pickFiles(receive)}>
-            Add more files
-          </Button>
-          <Button disabled={!loadable} onClick={() => act('Loading the files', load)}>
-            Load without running
-          </Button>
+          <Button onClick={() => pickFiles(receive)}>Add more files</Button>
           <Button
-            variant="filled"
-            leftSection={<IconPlayerPlay size={14} />}
-            disabled={!loadable || arrivals.some((arrival) => blocksRun(arrival, renamedIn(arrival.dataset)))}
-            onClick={() => runDtp(id, values, load)}
+            mr="auto"
+            variant="subtle"
+            onClick={finish(() => addFiles(placed?.flatMap(({ file }) => file ?? []) ?? files))}
           >
-            Run
+            Add as new datasets
           </Button>
+          <Button variant={saved ? 'default' : 'filled'} disabled={!isReady(blocksLoad)} onClick={load}>
+            {saved ? 'Load without running' : 'Load'}
+          </Button>
+          {saved && (
+            <Button
+              variant="filled"
+              leftSection={<IconPlayerPlay size={14} />}
+              disabled={!isReady(blocksRun)}
+              onClick={finish(() => runDtp({ dtp: saved.id, loads }))}
+            >
+              Run
+            </Button>
+          )}
         </Group>
       </Stack>
     </Modal>

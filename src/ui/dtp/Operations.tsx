@@ -1,25 +1,33 @@
 import { Button, Group, Menu, Stack, Text, TextInput, Title, UnstyledButton } from '@mantine/core';
 import { IconArrowLeft, IconArrowRight, IconCopy, IconEye, IconEyeOff, IconPlus, IconTrash } from '@tabler/icons-react';
 import { type ComponentType, useState } from 'react';
-import { DEFINITIONS, definitionOf, type Operation, type OperationId, titleOf } from '../../core/operations/registry';
+import {
+  DEFINITIONS,
+  definitionOf,
+  type Operation,
+  type OperationId,
+  titleOf,
+  usesOf,
+} from '../../core/operations/registry';
+import { newId } from '../../core/store';
 import { freeName } from '../../core/words';
-import type { Dtp } from '../../core/workspace/dtp';
 import { fieldsBefore } from '../../core/workspace/dtps';
+import type { SavedDtp } from '../../core/workspace/manifest';
 import { act } from '../backend/act';
 import { useOverview } from '../backend/client';
 import { useQuery } from '../backend/use-query';
 import { checkName, likeliestCheck } from '../home/starting';
 import { IconButton } from '../shared/buttons';
 import { Part } from '../shared/Screen';
+import type { Edit } from './edits';
 import { type FormProps, SurroundingsContext } from './forms/context';
 import { Flag } from './forms/pickers';
 import { FORMS } from './forms/registry';
 import { Preview } from './Preview';
-import type { Edit } from './use-draft';
+import { Starts, useStarts } from './Starts';
 
 interface Props {
-  id: string;
-  dtp: Dtp;
+  saved: SavedDtp;
   edit: Edit;
   /** While it runs, a preview would only hold it up. */
   running: boolean;
@@ -27,35 +35,33 @@ interface Props {
   first: number;
 }
 
-/** The versions that the DTP starts from, and their fields. */
-function useStart(id: string) {
-  const starts = useOverview().datasets.flatMap(({ name, versions }) => {
-    const version = versions.findLast(({ descendsFrom }) => !descendsFrom.includes(id));
-    return version ? [{ name, version }] : [];
-  });
-  return {
-    versions: new Map(starts.map(({ name, version }) => [name, version.number])),
-    fields: new Map(starts.map(({ name, version }) => [name, version.fields])),
-  };
-}
+/** An edit that is not saved yet may have removed a parameter. */
+const valuesOf = ({ dtp, values = {} }: SavedDtp) =>
+  Object.fromEntries(Object.entries(values).filter(([name]) => dtp.parameters?.[name]));
 
-export function Operations({ id, dtp, edit, running, first }: Props) {
+export function Operations({ saved, edit, running, first }: Props) {
+  const { id, dtp } = saved;
   const { operations } = dtp;
   const [chosen, choose] = useState(first);
   const index = Math.min(chosen, operations.length - 1);
   const operation = operations[index];
-  const { versions, fields } = useStart(id);
+  const starts = [...useStarts(saved)];
+  const versions = new Map(starts.map(([name, version]) => [name, version.number]));
+  const fields = new Map(starts.map(([name, version]) => [name, version.fields]));
   const { dtps } = useOverview();
   const upToHere = operations.slice(0, index + 1).map((step, at) => ({
     ...step,
+    id: undefined,
     name: undefined,
     stopOnWarning: undefined,
     ...(at === index && { disabled: undefined }),
   }));
   const preview = useQuery(
     'preview',
-    operation && !running ? { id, dtp: { ...dtp, name: 'Preview', operations: upToHere } } : undefined,
-    { delay: 200, keep: true, version: JSON.stringify([...versions]) },
+    operation && !running
+      ? { id, values: valuesOf(saved), dtp: { ...dtp, name: 'Preview', operations: upToHere } }
+      : undefined,
+    { delay: 200, keep: true, version: JSON.stringify(starts.map(([name, version]) => [name, version.id])) },
   );
 
   const setOperations = (change: (before: Operation[]) => Operation[], select = index) => {
@@ -88,7 +94,11 @@ export function Operations({ id, dtp, edit, running, first }: Props) {
     setOperations(
       (all) => [
         ...all,
-        { operation: kind, ...FORMS[kind].create(suggested ?? { target, source: '', match: [] }) } as Operation,
+        {
+          id: newId(),
+          operation: kind,
+          ...FORMS[kind].create(suggested ?? { target, source: '', match: [] }),
+        } as Operation,
       ],
       operations.length,
     );
@@ -156,17 +166,26 @@ export function Operations({ id, dtp, edit, running, first }: Props) {
               <Title order={2} flex={1}>
                 {title}
               </Title>
-              <IconButton icon={IconArrowLeft} label="Move earlier" disabled={index === 0} onClick={() => move(-1)} />
+              <IconButton
+                icon={IconArrowLeft}
+                label="Move earlier"
+                disabled={index === 0}
+                onClick={() => move(-1)}
+                data-repeats
+              />
               <IconButton
                 icon={IconArrowRight}
                 label="Move later"
                 disabled={index === operations.length - 1}
                 onClick={() => move(1)}
+                data-repeats
               />
               <IconButton
                 icon={IconCopy}
                 label="Duplicate"
-                onClick={() => setOperations((all) => all.toSpliced(index, 0, operation), index + 1)}
+                onClick={() =>
+                  setOperations((all) => all.toSpliced(index + 1, 0, { ...operation, id: newId() }), index + 1)
+                }
               />
               <IconButton
                 icon={operation.disabled ? IconEye : IconEyeOff}
@@ -193,6 +212,7 @@ export function Operations({ id, dtp, edit, running, first }: Props) {
           >
             <Form key={`${index} ${operation.operation}`} value={operation} change={change} />
           </SurroundingsContext>
+          <Starts saved={saved} names={Object.values(usesOf(operation)).map((use) => use.dataset)} edit={edit} />
           <Part order={3} title="In the run">
             {definitionOf(operation).warns && (
               <Flag

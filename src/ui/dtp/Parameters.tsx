@@ -5,7 +5,7 @@ import { PARAMETER_NAME, type Parameter, parameter } from '../../core/sql/parame
 import type { Dtp } from '../../core/workspace/dtp';
 import { IconButton } from '../shared/buttons';
 import { Part } from '../shared/Screen';
-import type { Edit } from './use-draft';
+import type { Edit } from './edits';
 
 export function Parameters({ dtp: { parameters = {} }, edit }: { dtp: Dtp; edit: Edit }) {
   const [name, setName] = useState('');
@@ -24,7 +24,7 @@ export function Parameters({ dtp: { parameters = {} }, edit }: { dtp: Dtp; edit:
   return (
     <Part
       title="Parameters"
-      hint="Values that change from run to run, such as a cut-off date. Write ${NAME} in any formula; the Cockpit asks for the value beside Run."
+      hint="Values that change from run to run, such as a cut-off date. Write ${NAME} in any formula; its current value is shown wherever the DTP can be run."
     >
       {Object.entries(parameters).map(([key, value]) => (
         <Group key={key} gap={8} wrap="nowrap">

@@ -1,6 +1,6 @@
 import { Button, Group, Text, Title } from '@mantine/core';
 import { operationTitle } from '../../core/reports/report';
-import { openFindings } from '../../core/runs/audit';
+import { openFindings, startNotes } from '../../core/runs/audit';
 import type { Query } from '../backend/use-query';
 import { Findings } from '../run/Findings';
 import { OtherWay } from '../run/OtherWay';
@@ -53,7 +53,7 @@ export function Preview({
             messages={
               blocker
                 ? [`${operationTitle(blocker)} cannot run yet.`, ...blocker.messages]
-                : shown.messages.map(asPreview)
+                : [...shown.messages.map(asPreview), ...(shown.problem ? [] : startNotes(data.audit))]
             }
             step={shown}
             action={<OtherWay step={shown} />}

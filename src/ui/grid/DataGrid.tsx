@@ -43,7 +43,16 @@ function widthOf({ at, name, ours }: Column, page: Page, least: number): number 
   return Math.max(ours ? 0 : least, Math.min(340, Math.round(longest * 8 + 26)));
 }
 
-function Rows({ view, label, keyFields, hidden, header, page }: Props & { page: Page }) {
+/** `lefts` has how far each grid was scrolled across, by its label, so that sorting or searching stays in place. */
+function Rows({
+  view,
+  label,
+  keyFields,
+  hidden,
+  header,
+  page,
+  lefts,
+}: Props & { page: Page; lefts: Map<string, number> }) {
   const [columns] = useState(() => columnsOf(page, hidden, keyFields));
   const least = header?.width ?? 64;
   const definitions = useMemo(
@@ -60,6 +69,7 @@ function Rows({ view, label, keyFields, hidden, header, page }: Props & { page: 
     getScrollElement: () => scroll.ref.current,
     estimateSize: (at) => headers[at]?.getSize() ?? least,
     overscan: 2,
+    initialOffset: lefts.get(label),
   });
   const totalWidth = table.getTotalSize();
   useEffect(() => void (totalWidth && across.measure()), [across, totalWidth]);
@@ -119,7 +129,10 @@ function Rows({ view, label, keyFields, hidden, header, page }: Props & { page: 
       aria-colcount={columns.length}
       aria-multiselectable
       aria-activedescendant={inSight ? id : undefined}
-      onScroll={scroll.onScroll}
+      onScroll={(event) => {
+        lefts.set(label, event.currentTarget.scrollLeft);
+        scroll.onScroll();
+      }}
       onKeyDown={onKeyDown}
     >
       <div
@@ -177,6 +190,7 @@ function Rows({ view, label, keyFields, hidden, header, page }: Props & { page: 
 /** Any number of rows and fields, of which only those in sight are fetched and drawn. Fills its flex parent. */
 export function DataGrid(props: Props) {
   const { data, problem, job, retry } = useQuery('page', { view: props.view, from: 0, to: PAGE_ROWS });
+  const [lefts] = useState(new Map<string, number>());
   if (!data) {
     return (
       <Box p="md" flex={1}>
@@ -187,7 +201,7 @@ export function DataGrid(props: Props) {
   }
   return (
     <>
-      <Rows key={JSON.stringify(props.view)} {...props} page={data} />
+      <Rows key={JSON.stringify(props.view)} {...props} page={data} lefts={lefts} />
       {props.footer && (
         <Text size="xs" c="dimmed" px={12} py={5} role="status" style={{ borderTop: '1px solid var(--line)' }}>
           {props.footer(data.length)}

@@ -30,6 +30,7 @@ export function RowPicker({ view, noun, hidden, chosen, onChange }: Props) {
   const passing = Array.from({ length: data.length }, (_, at) => at).filter(
     (at) => !search || cellsOf(at).some((cell) => looseName(String(cell ?? '')).includes(looseName(search))),
   );
+  const passes = new Set(passing);
   const all = passing.length > 0 && passing.every((at) => ticked.has(at));
   return (
     <Stack gap={6}>
@@ -50,7 +51,9 @@ export function RowPicker({ view, noun, hidden, chosen, onChange }: Props) {
                 <Checkbox
                   aria-label={`All ${plural(passing.length, noun)}`}
                   checked={all}
-                  onChange={() => onChange(all ? [] : passing)}
+                  onChange={() =>
+                    onChange(all ? chosen.filter((at) => !passes.has(at)) : [...new Set([...chosen, ...passing])])
+                  }
                 />
               </th>
               {columns.map(({ at, name, number }) => (

@@ -1,9 +1,7 @@
 import { Button, Group, Text, VisuallyHidden } from '@mantine/core';
 import { IconDownload, IconFileImport, IconPlayerPlay } from '@tabler/icons-react';
-import { useState } from 'react';
 import { Link } from 'wouter';
 import type { RunSummary } from '../../core/api/overview';
-import type { ParameterValues } from '../../core/sql/parameters';
 import { count, plural } from '../../core/words';
 import type { SavedDtp } from '../../core/workspace/manifest';
 import { useOverview } from '../backend/client';
@@ -20,8 +18,8 @@ interface Props {
   onNewFiles(id: string, files: File[]): void;
 }
 
-function DtpRow({ saved: { id, dtp }, runs, onNewFiles }: Props & { saved: SavedDtp; runs: RunSummary[] }) {
-  const [values, setValues] = useState<ParameterValues>({});
+function DtpRow({ saved, runs, onNewFiles }: Props & { saved: SavedDtp; runs: RunSummary[] }) {
+  const { id, dtp } = saved;
   const last = runs.at(-1);
   const finished = last?.status === 'success' || last?.status === 'warning';
   return (
@@ -33,7 +31,7 @@ function DtpRow({ saved: { id, dtp }, runs, onNewFiles }: Props & { saved: Saved
         <Text size="xs" c="dimmed" fw={400}>
           {plural(dtp.operations.length, 'operation')}
         </Text>
-        <ParameterInputs parameters={dtp.parameters} values={values} onChange={setValues} />
+        <ParameterInputs saved={saved} />
       </th>
       <td style={{ whiteSpace: 'nowrap' }}>
         {last ? (
@@ -43,6 +41,7 @@ function DtpRow({ saved: { id, dtp }, runs, onNewFiles }: Props & { saved: Saved
               {when(last.started)}
               {last.undone && ', undone'}
               {last.signed && ', signed off'}
+              {last.outdated.length > 0 && ', out of date'}
             </Text>
           </Link>
         ) : (
@@ -70,7 +69,7 @@ function DtpRow({ saved: { id, dtp }, runs, onNewFiles }: Props & { saved: Saved
           <Button
             leftSection={<IconPlayerPlay size={14} />}
             aria-label={`Run ${dtp.name}`}
-            onClick={() => runDtp(id, values)}
+            onClick={() => runDtp({ dtp: id })}
             style={{ flex: 'none' }}
           >
             Run

@@ -2,8 +2,8 @@ import { Button, Group, SimpleGrid, Text, Title, UnstyledButton } from '@mantine
 import { useLocalStorage } from '@mantine/hooks';
 import { IconFileSpreadsheet, IconLock, IconPlus, IconUpload } from '@tabler/icons-react';
 import { lazy, Suspense, useEffect, useState } from 'react';
-import type { ParameterValues } from '../../core/sql/parameters';
 import { useOverview, useWorkspace } from '../backend/client';
+import { saveLater } from '../backend/unsaved';
 import { useQuery } from '../backend/use-query';
 import { pickFiles } from '../shared/pick-files';
 import { Body, Part, Screen } from '../shared/Screen';
@@ -65,7 +65,7 @@ export function Home() {
   const empty = datasets.length + dtps.length === 0;
   useEffect(() => void (ready && setUsed(!empty)), [ready, empty, setUsed]);
   const { data: storage } = useQuery('storage', {});
-  const [arriving, setArriving] = useState<{ id: string; files: File[]; parameters?: ParameterValues }>();
+  const [arriving, setArriving] = useState<{ id: string; files: File[] }>();
   const group = dtps.find(({ dtp }) => dtp.name === SECOND_MONTH.of);
   useDroppedFiles((files, target) => {
     const id = target.closest?.('[data-dtp]')?.getAttribute('data-dtp');
@@ -108,9 +108,10 @@ export function Home() {
               {group && (
                 <UnstyledButton
                   className="card choice"
-                  onClick={() =>
-                    setArriving({ id: group.id, files: SECOND_MONTH.files(), parameters: SECOND_MONTH.parameters })
-                  }
+                  onClick={() => {
+                    saveLater(group.id, { values: SECOND_MONTH.parameters });
+                    setArriving({ id: group.id, files: SECOND_MONTH.files() });
+                  }}
                 >
                   <b style={{ fontWeight: 550 }}>The group’s second month</b>
                   <span className="muted">

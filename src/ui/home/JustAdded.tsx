@@ -3,10 +3,11 @@ import { IconCopyMinus, IconListSearch, IconStack2, IconX } from '@tabler/icons-
 import { lazy, Suspense, useState } from 'react';
 import { Link } from 'wouter';
 import type { DatasetSummary, VersionSummary } from '../../core/api/overview';
-import { looseName, plural } from '../../core/words';
+import { plural } from '../../core/words';
 import { act } from '../backend/act';
 import { useOverview } from '../backend/client';
 import { FileNotes } from '../dataset/FileNotes';
+import { copyAmong, joinable, joinDatasets } from '../dataset/joining';
 import { FirstRows } from '../grid/FirstRows';
 import { paths } from '../paths';
 import { IconButton } from '../shared/buttons';
@@ -16,21 +17,10 @@ import { arrived, clearArrivals, type Refused, useArrivals } from './arrivals';
 import { SuggestedChecks } from './SuggestedChecks';
 import { startMissingKeys, startMultipleKeys } from './starting';
 
+const JoinDialog = lazy(() => import('../dataset/JoinDialog'));
 const ReadingDialog = lazy(() => import('../dataset/ReadingDialog'));
 
 const latest = ({ versions }: DatasetSummary) => versions.at(-1) as VersionSummary;
-
-/** One dataset in place of several that were each made of one file. */
-const joinDatasets = (datasets: DatasetSummary[]) =>
-  act('Combining the files', async (job) => {
-    const [first = '', ...others] = datasets.map(({ name }) => name);
-    const shared = [...first]
-      .filter((_, at) => others.every((other) => other.startsWith(first.slice(0, at + 1))))
-      .join('');
-    const name = shared.replace(/[\s\p{P}\d]+$/u, '') || 'Combined files';
-    arrived(await job.call('addDataset', { name, uploads: datasets.flatMap((dataset) => latest(dataset).files) }));
-    for (const { name: dataset } of datasets) await job.call('deleteDataset', { dataset });
-  });
 
 function RefusedFile({ refused }: { refused: Refused }) {
   const [choosing, setChoosing] = useState(false);
@@ -92,17 +82,17 @@ export function JustAdded() {
   const arrivals = useArrivals();
   const added = arrivals.datasets.flatMap((name) => all.find((dataset) => dataset.name === name) ?? []);
   const names = added.map(({ name }) => name);
-  const layouts = Map.groupBy(added, (dataset) => latest(dataset).fields.map(looseName).sort().join('\0'));
-  const alike = [...layouts.values()].find(
-    (group) => group.length > 1 && group.every((dataset) => latest(dataset).files.length === 1),
-  );
+  const [alike] = joinable(added);
+  const [joining, setJoining] = useState(false);
+  const join = (group: DatasetSummary[]) =>
+    group.some((dataset) => copyAmong(group, dataset)) ? setJoining(true) : joinDatasets(group.map(({ name }) => name));
   const [candidates, involving] =
     names.length > 1 ? [names] : [all.filter((dataset) => !latest(dataset).remote).map(({ name }) => name), names[0]];
   const check = () => startMissingKeys(candidates, { involving });
   const actions = (
     <>
       {alike && (
-        <Button leftSection={<IconStack2 size={15} />} onClick={() => joinDatasets(alike)}>
+        <Button leftSection={<IconStack2 size={15} />} onClick={() => join(alike)}>
           Join {alike.length} as one dataset
         </Button>
       )}
@@ -123,6 +113,7 @@ export function JustAdded() {
       {arrivals.refused.map((refused) => (
         <RefusedFile key={refused.upload.file} refused={refused} />
       ))}
+      <Suspense>{joining && alike && <JoinDialog datasets={alike} onClose={() => setJoining(false)} />}</Suspense>
       {added.length > 0 && (
         <Part
           title="Just added"

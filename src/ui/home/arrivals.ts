@@ -1,10 +1,12 @@
 import { create } from 'zustand';
-import { type Problem, toProblem } from '../../core/problem';
+import { persist } from 'zustand/middleware';
+import type { Problem } from '../../core/problem';
 import type { Upload } from '../../core/reading/read-file';
 import type { Reading } from '../../core/reading/settings';
 import { act } from '../backend/act';
 import { refresh, upload } from '../backend/client';
 import { go, paths } from '../paths';
+import { importWorkspace } from '../shell/removing';
 
 export interface Refused {
   upload: Upload;
@@ -12,33 +14,39 @@ export interface Refused {
 }
 
 /** The files that were added last, for the Cockpit to offer what to do with them. */
-export const useArrivals = create<{ datasets: string[]; refused: Refused[] }>(() => ({ datasets: [], refused: [] }));
+export const useArrivals = create(
+  persist((): { datasets: string[]; refused: Refused[] } => ({ datasets: [], refused: [] }), {
+    name: 'tieout-arrivals',
+    partialize: ({ datasets }) => ({ datasets }),
+  }),
+);
 
-export const clearArrivals = (): void => useArrivals.setState({ datasets: [], refused: [] });
-export const arrived = (dataset: string): void =>
-  useArrivals.setState(({ datasets }) => ({ datasets: [...datasets, dataset] }));
+export const clearArrivals = (): void => void useArrivals.setState({ datasets: [], refused: [] });
+export const arrived = (dataset: string, inPlaceOf: string[] = []): void =>
+  void useArrivals.setState(({ datasets }) => ({
+    datasets: [...datasets.filter((name) => name !== dataset && !inPlaceOf.includes(name)), dataset],
+  }));
+
+/** Whether a file could hold rows, as a DTP file and a workspace archive do not. */
+export const isData = ({ name }: File): boolean => !/\.(?:ya?ml|zip)$/i.test(name);
 
 /** Makes a dataset of each file, and a DTP of each DTP file. */
 export async function addFiles(files: File[], reading?: Reading): Promise<void> {
   go('/');
   useArrivals.setState({ refused: [] });
-  const dtp = await act('Adding files', async (job) => {
-    let imported: string | undefined;
-    for (const file of files) {
-      const uploaded = await upload(file);
-      try {
-        if (/\.ya?ml$/i.test(file.name))
-          imported = await job.call('addDtp', { dtp: await job.call('readDtp', uploaded) });
-        else arrived(await job.call('addDataset', { uploads: [uploaded], reading }));
-        await refresh();
-      } catch (error) {
-        const problem = toProblem(error);
-        if (problem.code === 'cancelled') throw error;
-        useArrivals.setState(({ refused }) => ({ refused: [...refused, { upload: uploaded, problem }] }));
-      }
-    }
-    return imported;
-  });
+  const added = await act(
+    'Adding files',
+    async (job) => {
+      const result = await job.call('addFiles', { uploads: await Promise.all(files.map(upload)), reading });
+      await refresh();
+      useArrivals.setState({ refused: result.refused });
+      for (const dataset of result.datasets) arrived(dataset);
+      return result;
+    },
+    { mayRepeat: true },
+  );
   navigator.storage?.persist?.().catch(() => {});
+  const [[dtp], [archive]] = [added?.dtps ?? [], added?.archives ?? []];
   if (dtp && files.length === 1) go(paths.dtp(dtp));
+  if (archive) await importWorkspace(archive);
 }

@@ -2,7 +2,7 @@ import type { Operation } from '../../core/operations/registry';
 import type { Dtp } from '../../core/workspace/dtp';
 import { upload } from '../backend/client';
 import { CHART, ledgers } from './group-ledgers';
-import { startDtp } from './starting';
+import { openNewDtp } from './starting';
 
 interface Example {
   title: string;
@@ -10,7 +10,7 @@ interface Example {
   /** CSV lines, or files, by dataset name. */
   datasets: Record<string, string[] | (() => File[])>;
   parameters?: Dtp['parameters'];
-  /** Given the names that the datasets got in this workspace. */
+  /** Given the names of the datasets. */
   operations(...names: string[]): Operation[];
   /** A second DTP, to be run after the first. */
   sequel?: { name: string; operations(...names: string[]): Operation[] };
@@ -114,7 +114,7 @@ export const EXAMPLES: Example[] = [
   },
   {
     title: 'Is every customer in the warehouse?',
-    text: 'A “contains” test shows a missing and a changed row side by side.',
+    text: 'A “contains” test shows a missing row, and both sides of a changed one.',
     datasets: {
       Warehouse: ['id,name', '1,Atelier Morel', '2,Brightside Ltd', '3,Casa Verde', '5,Eastgate Retail'],
       CRM: ['id,name', '1,Atelier Morel', '2,Brightside plc', '3,Casa Verde', '4,Dunmore & Co'],
@@ -180,12 +180,14 @@ export const EXAMPLES: Example[] = [
 ];
 
 export const openExample = ({ title, datasets, parameters, operations, sequel }: Example) =>
-  startDtp('Opening the example', async (job) => {
-    const names: string[] = [];
+  openNewDtp('Opening the example', async (job) => {
+    const added = [];
     for (const [name, content] of Object.entries(datasets)) {
       const files = Array.isArray(content) ? [new File([`${content.join('\n')}\n`], `${name}.csv`)] : content();
-      names.push(await job.call('addDataset', { name, uploads: await Promise.all(files.map(upload)) }));
+      added.push({ name, uploads: await Promise.all(files.map(upload)) });
     }
-    if (sequel) await job.call('addDtp', { dtp: { name: sequel.name, operations: sequel.operations(...names) } });
-    return { name: title, parameters, operations: operations(...names) };
+    const names = Object.keys(datasets);
+    const first = { name: title, parameters, operations: operations(...names) };
+    const dtps = sequel ? [first, { name: sequel.name, operations: sequel.operations(...names) }] : [first];
+    return job.call('addExample', { datasets: added, dtps });
   });

@@ -6,13 +6,16 @@ import type { ClientJob } from '../backend/client';
 import { go, paths } from '../paths';
 import { clearArrivals } from './arrivals';
 
-/** Saves a new DTP and opens it. */
-export async function startDtp(title: string, make: (job: ClientJob) => Promise<Dtp> | Dtp): Promise<void> {
-  const id = await act(title, async (job) => job.call('addDtp', { dtp: await make(job) }));
+/** Opens the DTP whose id `make` gives. */
+export async function openNewDtp(title: string, make: (job: ClientJob) => Promise<string | undefined>): Promise<void> {
+  const id = await act(title, make);
   if (!id) return;
   go(paths.dtp(id));
   clearArrivals();
 }
+
+const startDtp = (title: string, make: (job: ClientJob) => Promise<Dtp> | Dtp) =>
+  openNewDtp(title, async (job) => job.call('addDtp', { dtp: await make(job) }));
 
 export const startEmptyDtp = () => startDtp('Making the DTP', () => ({ name: 'New DTP', operations: [] }));
 

@@ -10,6 +10,7 @@ import { upload, useOverview } from '../backend/client';
 import { useQuery } from '../backend/use-query';
 import { DataGrid } from '../grid/DataGrid';
 import { go, paths } from '../paths';
+import { runDtp } from '../run/run-dtp';
 import { DownloadButton, EXPORTS } from '../shared/buttons';
 import { pickFiles } from '../shared/pick-files';
 import { Blank, Body, Part, Screen } from '../shared/Screen';
@@ -29,17 +30,16 @@ async function loadBack({ source: target, businessKey }: Relation, files: File[]
         target,
         source,
         match: businessKey.map((field) => ({ target: field, source: field })),
+        openKeysOnly: true,
       },
     ],
   };
-  const audit = await act('Loading records', async (job) =>
-    job.call('run', { dtp, loads: [{ dataset: source, uploads: await Promise.all(files.map(upload)) }] }),
-  );
-  if (audit?.run) go(paths.run(audit.run));
+  const uploads = await act('Loading records', () => Promise.all(files.map(upload)));
+  if (uploads) await runDtp({ dtp, loads: [{ dataset: source, uploads }] });
 }
 
 function Keys({ relation, version }: { relation: Relation; version: string }) {
-  const { number, source, target, fields, open, filled } = relation;
+  const { number, source, target, fields, open, keys } = relation;
   const actions = open > 0 && (
     <>
       <DownloadButton
@@ -61,10 +61,10 @@ function Keys({ relation, version }: { relation: Relation; version: string }) {
       }
       actions={actions}
     >
-      {open + filled === 0 ? (
+      {keys === 0 ? (
         <Notice status="success">No key of this relation has ever been missing.</Notice>
       ) : (
-        <Stack className="card" gap={0} h={Math.min(480, 50 + 28 * (open + filled))}>
+        <Stack className="card" gap={0} h={Math.min(480, 50 + 28 * keys)}>
           <DataGrid key={version} view={{ relation: number }} label="Keys" keyFields={relation.businessKey} />
         </Stack>
       )}
@@ -74,7 +74,7 @@ function Keys({ relation, version }: { relation: Relation; version: string }) {
 
 export default function ReferencesScreen() {
   const { datasets } = useOverview();
-  const version = datasets.map(({ versions }) => versions.at(-1)?.number).join();
+  const version = datasets.map(({ versions }) => versions.at(-1)?.id).join();
   const { data: relations, problem, job } = useQuery('relations', {}, { version });
   const [chosen, choose] = useState<number>();
   const current =
@@ -103,12 +103,14 @@ export default function ReferencesScreen() {
                   <th>Referring dataset</th>
                   <th>Referenced dataset</th>
                   <th className="number">Open placeholders</th>
+                  <th className="number">Retired records</th>
                   <th className="number">Facts waiting</th>
+                  <th className="number">Facts with an empty key</th>
                   <th>Open since</th>
                 </tr>
               </thead>
               <tbody>
-                {relations?.map(({ number, fields, target, source, open, waiting, since }) => (
+                {relations?.map(({ number, fields, target, source, open, retired, waiting, withEmptyKey, since }) => (
                   <tr key={number} data-current={number === current.number || undefined}>
                     <th scope="row">
                       <UnstyledButton
@@ -128,7 +130,9 @@ export default function ReferencesScreen() {
                       </td>
                     ))}
                     <td className="number">{count(open)}</td>
+                    <td className="number">{count(retired)}</td>
                     <td className="number">{count(waiting)}</td>
+                    <td className="number">{count(withEmptyKey)}</td>
                     <td>{since && <Link href={paths.run(since)}>run {since}</Link>}</td>
                   </tr>
                 ))}

@@ -1,16 +1,16 @@
 import { Group, NativeSelect, Text, TextInput } from '@mantine/core';
 import { useState } from 'react';
 import type { FindingsId } from '../../core/api/views';
-import type { ParameterValues } from '../../core/sql/parameters';
+import type { SavedDtp } from '../../core/workspace/manifest';
 import { RowPicker } from '../grid/RowPicker';
 import { FormDialog, useUserName } from '../shared/FormDialog';
+import { ParameterInputs } from '../shared/ParameterInputs';
 import { runDtp } from './run-dtp';
 
 interface Props {
   findings: FindingsId & { audit: number };
-  dtpId: string;
+  saved: SavedDtp;
   hasAmount: boolean;
-  parameters: ParameterValues;
   onClose(): void;
 }
 
@@ -20,7 +20,7 @@ const LIMITS = [
   { value: 'none', label: 'Any amount' },
 ];
 
-export function AcceptDialog({ findings, dtpId, hasAmount, parameters, onClose }: Props) {
+export function AcceptDialog({ findings, saved, hasAmount, onClose }: Props) {
   const [keys, setKeys] = useState<number[]>([]);
   const [name, setName] = useUserName();
   const [reason, setReason] = useState('');
@@ -40,7 +40,7 @@ export function AcceptDialog({ findings, dtpId, hasAmount, parameters, onClose }
         (limit !== 'other' || /^\d+(?:\.\d+)?$/.test(amount.trim()))
       }
       onSubmit={() =>
-        runDtp(dtpId, parameters, (job) => job.call('accept', { findings, keys, reason, name, expires, upTo }))
+        runDtp({ dtp: saved.id, again: findings.audit, accepting: { findings, keys, reason, name, expires, upTo } })
       }
       onClose={onClose}
     >
@@ -88,6 +88,7 @@ export function AcceptDialog({ findings, dtpId, hasAmount, parameters, onClose }
           onChange={(event) => setExpires(event.target.value)}
         />
       </Group>
+      <ParameterInputs saved={saved} />
     </FormDialog>
   );
 }

@@ -1,6 +1,6 @@
 import { Text, UnstyledButton } from '@mantine/core';
 import { operationTitle } from '../../core/reports/report';
-import { engineOf, type OperationAudit, openFindings } from '../../core/runs/audit';
+import { engineOf, type OperationAudit, reportedCount } from '../../core/runs/audit';
 import { count } from '../../core/words';
 import { StatusBadge } from '../shared/Status';
 import { duration } from '../shared/when';
@@ -53,9 +53,7 @@ export function AuditTable({
               </td>
               {number(step.counts.rowsIn)}
               {number(step.counts.rowsOut ?? step.counts.rowsIn)}
-              {number(
-                step.anomalies.length ? openFindings(step).reduce((sum, found) => sum + found.count, 0) : undefined,
-              )}
+              {number(step.anomalies.length ? reportedCount(step) : undefined)}
               <td className="number muted" style={{ whiteSpace: 'nowrap' }}>
                 {step.status !== 'skipped' && duration(step.milliseconds)}
               </td>

@@ -7,6 +7,7 @@ import type { Anomalies } from '../../core/runs/anomalies';
 import { count, plural } from '../../core/words';
 import type { Query } from '../backend/use-query';
 import { DataGrid } from '../grid/DataGrid';
+import { AnswerButton } from '../shared/buttons';
 import { Notice, ProblemNotice } from '../shared/Status';
 import { Waiting } from '../shared/Waiting';
 
@@ -48,11 +49,7 @@ export function Causes({ findings, found, query: { data, job, problem, retry }, 
             {offers.map(({ sentence, words, ignore }) => (
               <Group key={sentence} gap={10} justify="space-between">
                 <Text>{sentence}</Text>
-                {onIgnore && (
-                  <Button maw="100%" h={28} onClick={() => onIgnore(ignore)}>
-                    Ignore {words}
-                  </Button>
-                )}
+                {onIgnore && <AnswerButton onClick={() => onIgnore(ignore)}>Ignore {words}</AnswerButton>}
               </Group>
             ))}
           </Stack>

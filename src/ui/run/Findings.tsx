@@ -3,8 +3,10 @@ import { useState } from 'react';
 import type { FindingsId, View } from '../../core/api/views';
 import { hasKeys } from '../../core/reports/findings';
 import type { Audit, OperationAudit } from '../../core/runs/audit';
+import { CHANGE_WORDS, CHANGES } from '../../core/runs/changes';
 import { count } from '../../core/words';
 import type { AuditId } from '../../core/workspace/workspace';
+import { useOverview } from '../backend/client';
 import { useQuery } from '../backend/use-query';
 import { DataGrid } from '../grid/DataGrid';
 import { FirstRows } from '../grid/FirstRows';
@@ -34,14 +36,16 @@ interface Tab {
 const TOP = 10;
 const idOf = (label: string) => label.replaceAll(' ', '-');
 
-/** What an operation found or made: its top 10, all rows, keys, the result, and what changed since the run before. */
+/** What an operation found or made: its top 10, all rows, keys, the result, and what changed since its baseline. */
 export function Findings({ id, audit, step, set = 0, fill, onMend, onAccept }: Props) {
   const [chosen, choose] = useState<string | null>(null);
   const found = step.anomalies[set];
   const findings: FindingsId = { audit: id, operation: step.index, set };
+  const baseline = useOverview().runs.find(({ number }) => number === id)?.baseline;
   const { data: changes } = useQuery(
     'changes',
     typeof id === 'number' && found && hasKeys(found) ? findings : undefined,
+    { version: String(baseline) },
   );
   const hasCauses = found?.keys || found?.matching;
   const causes = useQuery('causes', hasCauses ? findings : undefined);
@@ -56,7 +60,7 @@ export function Findings({ id, audit, step, set = 0, fill, onMend, onAccept }: P
       dataset === step.settings.target.trim(),
   );
 
-  if (step.differences) return set === 0 ? <Differences found={step.differences} /> : null;
+  if (step.differences) return set === 0 ? <Differences audit={id} step={step} /> : null;
 
   const tabs: Tab[] = [];
   if (found?.count) {
@@ -89,14 +93,13 @@ export function Findings({ id, audit, step, set = 0, fill, onMend, onAccept }: P
       rows: result.table.rowCount,
       view: { table: { audit: id, dataset: result.dataset } },
     });
-  if (changes && (found?.count || changes.keys.fixed)) {
-    const labels = { new: 'New', open: 'Still open', fixed: 'Fixed' } as const;
-    for (const show of ['new', 'open', 'fixed'] as const) {
+  if (changes && (found?.count || changes.keys.fixed || changes.keys.unchecked)) {
+    for (const show of CHANGES.filter((change) => change !== 'unchecked' || changes.keys.unchecked)) {
       tabs.push({
-        label: labels[show],
+        label: CHANGE_WORDS[show].replace(/^./, (first) => first.toUpperCase()),
         rows: changes.keys[show],
         view: { findings, show },
-        empty: `No key is ${labels[show].toLowerCase()} since run ${changes.since}.`,
+        empty: `No key is ${CHANGE_WORDS[show]} since run ${changes.since}.`,
       });
     }
   }
@@ -138,11 +141,6 @@ export function Findings({ id, audit, step, set = 0, fill, onMend, onAccept }: P
               {label} {rows !== undefined && <span className="muted">{count(rows)}</span>}
             </Tabs.Tab>
           ))}
-          {changes && tabs.some(({ empty }) => empty) && (
-            <Text span size="xs" c="dimmed" ml={4} my="auto" aria-hidden>
-              keys since run {changes.since}
-            </Text>
-          )}
         </Tabs.List>
         {onAccept && !!found?.count && (
           <Button variant="subtle" h={28} m={3} flex="none" onClick={onAccept}>
@@ -159,7 +157,7 @@ export function Findings({ id, audit, step, set = 0, fill, onMend, onAccept }: P
           </Text>
         ) : (
           <Stack gap={0} h={fill ? '100%' : gridHeight}>
-            <DataGrid {...shared} />
+            <DataGrid key={changes?.since} {...shared} />
           </Stack>
         )}
       </Tabs.Panel>

@@ -1,66 +1,41 @@
-import { Button, Code, Menu, SimpleGrid, Stack, Text } from '@mantine/core';
+import { Button, Code, Menu, Stack, Text } from '@mantine/core';
 import { IconArrowBackUp, IconPencil, IconSignature } from '@tabler/icons-react';
 import { useState } from 'react';
-import { Link } from 'wouter';
+import type { Result } from '../../core/api/backend';
 import type { RunSummary } from '../../core/api/overview';
-import { definitionOf } from '../../core/operations/registry';
-import { howRead } from '../../core/reading/account';
+import { definitionOf, type Operation } from '../../core/operations/registry';
+import { hasKeys } from '../../core/reports/findings';
 import { operationTitle, settingFacts } from '../../core/reports/report';
-import { type Audit, engineOf, openFindings } from '../../core/runs/audit';
-import { plural } from '../../core/words';
+import { type Audit, engineOf, openFindings, startNotes } from '../../core/runs/audit';
 import type { SavedDtp } from '../../core/workspace/manifest';
-import { act } from '../backend/act';
 import { useOverview } from '../backend/client';
 import { useQuery } from '../backend/use-query';
+import { editDtp } from '../dtp/edits';
+import NewFiles from '../dtp/NewFiles';
+import { addFiles, isData } from '../home/arrivals';
 import { go, paths } from '../paths';
 import { ExportButton, MoreMenu, ReportButton } from '../shared/buttons';
 import { Blank, Body, Facts, Part, Screen } from '../shared/Screen';
-import { Notice, ProblemNotice } from '../shared/Status';
+import { ProblemNotice } from '../shared/Status';
 import { duration, when } from '../shared/when';
-import { confirm } from '../shell/confirm';
+import { useDroppedFiles } from '../shell/dropping';
+import { CAN_BE_TAKEN_BACK, remove, takeBack } from '../shell/removing';
 import { AcceptDialog } from './AcceptDialog';
 import { AuditTable } from './AuditTable';
 import { Findings } from './Findings';
+import { Inputs } from './Inputs';
 import { OtherWay } from './OtherWay';
 import { Results } from './Results';
 import type { Mend } from './remedies';
 import { runDtp } from './run-dtp';
-import { downloadEvidence, SignDialog, Signed } from './SignOff';
+import { downloadEvidence, SignDialog } from './SignOff';
 import { SplitDialog, splitFields } from './SplitDialog';
+import { BaselinePicker, Standing } from './Standing';
 import { Verdict } from './Verdict';
 
-function Inputs({ audit }: { audit: Audit }) {
-  return (
-    <Part title="Inputs">
-      <SimpleGrid cols={{ base: 1, lg: 2 }} spacing={12}>
-        {audit.inputs.map(({ dataset, version, rowCount, files, query }) => (
-          <Stack key={dataset} className="card" p={12} gap={8}>
-            <Text className="wrap">
-              <Link href={paths.dataset(dataset)}>{dataset}</Link>{' '}
-              <span className="muted">
-                version {version}, {rowCount === undefined ? 'on Trino' : plural(rowCount, 'row')}
-              </span>
-            </Text>
-            {query && (
-              <Text size="xs" c="dimmed" className="wrap">
-                From {query.connection}: {query.query}
-              </Text>
-            )}
-            {files.map((file) => (
-              <Text key={file.name} size="xs" c="dimmed" className="wrap">
-                {file.name}: {howRead(file)}. {file.notes.join(' ')}
-                <br />
-                SHA-256 {file.sha256}
-              </Text>
-            ))}
-          </Stack>
-        ))}
-      </SimpleGrid>
-    </Part>
-  );
-}
+const shapeOf = (operation?: Operation) => JSON.stringify({ ...operation, id: undefined });
 
-function Details({ run, audit }: { run: RunSummary; audit: Audit }) {
+function Details({ run, audit, now }: { run: RunSummary; audit: Audit; now: Result<'runNow'> }) {
   const saved = useOverview().dtps.find(({ id }) => id === run.dtpId);
   const [chosen, choose] = useState<number>();
   const [accepting, setAccepting] = useState(false);
@@ -78,14 +53,17 @@ function Details({ run, audit }: { run: RunSummary; audit: Audit }) {
   );
   const alone = steps.length === 1;
   const sets = openFindings(step);
-  const current =
-    saved &&
-    JSON.stringify(saved.dtp.operations[step.index]) === JSON.stringify(audit.definition.operations[step.index])
-      ? saved
-      : undefined;
-  const preview = async ({ id, dtp }: SavedDtp, mend: Mend) => {
-    await act('Saving', (job) => job.call('saveDtp', { id, dtp: mend(dtp) }));
-    go(paths.dtp(id, String(step.index + 1)));
+  const isUnedited = saved && shapeOf(saved.dtp.operations[step.index]) === shapeOf(now.operations[step.index]);
+  /** Runs again with the same files and values. */
+  const rerun = ({ id, dtp }: SavedDtp, mend: Mend) => {
+    const values = Object.entries(audit.parameters).filter(([name]) => dtp.parameters?.[name]);
+    return runDtp({ dtp: id, edited: mend(dtp), again: run.number, parameters: Object.fromEntries(values) });
+  };
+  const preview = (of: SavedDtp, mend: Mend) => {
+    // The editor would preview the files from before.
+    if (now.unsaved.length > 0) return rerun(of, mend);
+    editDtp(of.id, mend);
+    go(paths.dtp(of.id, String(step.index + 1)));
   };
   const takesExceptions = saved && 'exceptions' in definitionOf(step.settings).settings.shape;
   const findings = (sets.length ? sets : [undefined]).map((found, set) => (
@@ -100,7 +78,7 @@ function Details({ run, audit }: { run: RunSummary; audit: Audit }) {
         audit={audit}
         step={step}
         set={set}
-        onMend={current && ((mend) => preview(current, mend))}
+        onMend={isUnedited ? (mend) => preview(saved, mend) : undefined}
         onAccept={takesExceptions ? () => setAccepting(true) : undefined}
       />
     </Stack>
@@ -110,33 +88,25 @@ function Details({ run, audit }: { run: RunSummary; audit: Audit }) {
       <Verdict
         large
         status={audit.status}
-        messages={[audit.verdict, ...(alone ? step.messages.slice(1) : [])]}
+        messages={[
+          audit.verdict,
+          ...(alone ? step.messages.slice(1) : []),
+          ...(decisive?.problem ? [] : startNotes(audit)),
+        ]}
         step={decisive}
         action={alone && <OtherWay step={step} />}
-        onMend={
-          saved &&
-          ((mend) =>
-            runDtp(saved.id, audit.parameters, (job) => job.call('saveDtp', { id: saved.id, dtp: mend(saved.dtp) })))
-        }
+        onMend={saved && ((mend) => rerun(saved, mend))}
       />
-      {run.signed && <Signed run={run.number} signed={run.signed} />}
-      {audit.inputs
-        .filter(({ warnings }) => warnings?.length)
-        .map(({ dataset, warnings }) => (
-          <Notice key={dataset} status="warning">
-            {dataset}: {warnings?.join(' ')}
-          </Notice>
-        ))}
-      {accepting && (
+      <Standing run={run} audit={audit} unsaved={now.unsaved} />
+      {accepting && saved && (
         <AcceptDialog
           findings={{ audit: run.number, operation: step.index, set: 0 }}
-          dtpId={run.dtpId}
+          saved={saved}
           hasAmount={!!step.anomalies[0]?.amounts}
-          parameters={audit.parameters}
           onClose={() => setAccepting(false)}
         />
       )}
-      {run.undone && <Notice status="info">This run was undone: every dataset is as it was before it.</Notice>}
+      {steps.some(({ anomalies }) => anomalies.some(hasKeys)) && <BaselinePicker run={run} />}
       {alone ? findings : table}
       {alone ? (
         table
@@ -163,42 +133,40 @@ function Details({ run, audit }: { run: RunSummary; audit: Audit }) {
           </details>
         )}
       </Part>
-      {audit.inputs.length > 0 && <Inputs audit={audit} />}
+      {audit.inputs.length > 0 && <Inputs audit={audit} names={now.names} />}
     </>
   );
 }
 
 function Run({ run }: { run: RunSummary }) {
-  const { dtps, undoable } = useOverview();
+  const { dtps, datasets, history } = useOverview();
+  const gesture = history.find((done) => done.run === run.number && done.changesData && !done.whyNot);
+  const hasDtp = dtps.some(({ id }) => id === run.dtpId);
+  const version = JSON.stringify([datasets.map(({ name }) => name), dtps.find(({ id }) => id === run.dtpId)]);
+  const { data: now } = useQuery('runNow', { run: run.number }, { version, keep: true });
+  const [files, setFiles] = useState<File[]>();
+  useDroppedFiles((dropped) => (hasDtp && dropped.every(isData) ? setFiles(dropped) : addFiles(dropped)));
   const { data: audit, problem } = useQuery('audit', { audit: run.number });
   const [dialog, open] = useState<'sign' | 'split'>();
   const results = audit?.results ?? [];
   const finished = run.status === 'success' || run.status === 'warning';
   const fields = audit ? splitFields(audit) : [];
-  const remove = async () => {
-    if (
-      !(await confirm({
-        title: `Delete run ${run.number}?`,
-        text: 'Its audit and report go for good. No dataset changes.',
-        verb: 'Delete',
-      }))
-    )
-      return;
-    go('/runs');
-    act('Deleting', (job) => job.call('deleteRuns', { runs: [run.number] }));
-  };
+  const removeRun = () =>
+    remove(
+      { method: 'deleteRuns', request: { runs: [run.number] } },
+      `Delete run ${run.number}?`,
+      () => `Its audit and report go. No dataset changes. ${CAN_BE_TAKEN_BACK}`,
+      () => go('/runs'),
+    );
   const [result] = results.length === 1 ? results : [];
   const actions = (
     <>
-      {undoable === run.number && (
-        <Button
-          leftSection={<IconArrowBackUp size={15} />}
-          onClick={() => act('Undoing', (job) => job.call('undo', { run: run.number }))}
-        >
+      {gesture && (
+        <Button leftSection={<IconArrowBackUp size={15} />} onClick={() => takeBack(gesture, false)}>
           Undo
         </Button>
       )}
-      {dtps.some(({ id }) => id === run.dtpId) && (
+      {hasDtp && (
         <Button leftSection={<IconPencil size={15} />} onClick={() => go(paths.dtp(run.dtpId))}>
           Edit DTP
         </Button>
@@ -211,7 +179,7 @@ function Run({ run }: { run: RunSummary }) {
       {(finished || run.hasReport) && (
         <ReportButton run={run.number} hasRows={run.hasReport} primary={run.status === 'warning'}>
           {fields.length > 0 && <Menu.Item onClick={() => open('split')}>One report each: split by a field…</Menu.Item>}
-          {finished && (
+          {finished && !run.undone && (
             <Menu.Item onClick={() => downloadEvidence(run.number)}>Evidence: inputs, DTP and report</Menu.Item>
           )}
         </ReportButton>
@@ -225,7 +193,7 @@ function Run({ run }: { run: RunSummary }) {
         />
       )}
       <MoreMenu label="More for this run">
-        <Menu.Item disabled={!!run.signed} onClick={remove}>
+        <Menu.Item disabled={!!run.signed} onClick={removeRun}>
           Delete…
         </Menu.Item>
       </MoreMenu>
@@ -239,8 +207,17 @@ function Run({ run }: { run: RunSummary }) {
     >
       <Body>
         {problem && <ProblemNotice problem={problem} />}
-        {audit && <Details run={run} audit={audit} />}
+        {audit && now && <Details run={run} audit={audit} now={now} />}
       </Body>
+      {files && (
+        <NewFiles
+          id={run.dtpId}
+          files={files}
+          mayBeUnrelated
+          unsaved={now?.unsaved}
+          onClose={() => setFiles(undefined)}
+        />
+      )}
       {dialog === 'sign' && <SignDialog run={run.number} onClose={() => open(undefined)} />}
       {dialog === 'split' && <SplitDialog run={run.number} fields={fields} onClose={() => open(undefined)} />}
     </Screen>

@@ -1,6 +1,7 @@
-import { Button, Group, Text } from '@mantine/core';
+import { Group, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { OperationAudit } from '../../core/runs/audit';
+import { AnswerButton } from '../shared/buttons';
 import { DatePatternInput } from '../shared/DatePatternInput';
 import { type Look, Notice } from '../shared/Status';
 import { answer, type Mend, remedies } from './remedies';
@@ -37,9 +38,9 @@ export function Verdict({ status, messages: [verdict, ...notes], step, large, ac
       {offers.length > 0 && onMend && (
         <Group gap={8} mt={4}>
           {offers.map(({ mend, label }) => (
-            <Button key={label} maw="100%" title={label} onClick={() => onMend(mend)}>
+            <AnswerButton key={label} onClick={() => onMend(mend)}>
               {label}
-            </Button>
+            </AnswerButton>
           ))}
         </Group>
       )}

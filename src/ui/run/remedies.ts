@@ -6,6 +6,7 @@ import type { Question } from '../../core/problem';
 import type { Anomalies } from '../../core/runs/anomalies';
 import type { OperationAudit } from '../../core/runs/audit';
 import type { Dtp } from '../../core/workspace/dtp';
+import { LOADED } from '../../core/workspace/starts';
 
 export type Mend = (dtp: Dtp) => Dtp;
 
@@ -18,9 +19,16 @@ export const answer =
     return { ...dtp, datasets: { ...dtp.datasets, [dataset]: { ...known, read: { ...known?.read, types } } } };
   };
 
+export const startFrom =
+  (dataset: string, from: string | undefined): Mend =>
+  (dtp) => ({ ...dtp, datasets: { ...dtp.datasets, [dataset]: { ...dtp.datasets?.[dataset], from } } });
+
+export const startWords = (from: string): string => (from === LOADED ? 'The rows as loaded' : `The result of ${from}`);
+
 /** Changes to the DTP that would get past an operation's error: an answer to its question, or an operation before it. */
 export function remedies({ problem, index }: OperationAudit): { label: string; mend: Mend }[] {
-  const { question, repeatedKey: keys, place } = problem ?? {};
+  const { question, repeatedKey: keys, starts, place } = problem ?? {};
+  if (starts) return starts.map((from) => ({ label: startWords(from), mend: startFrom(place?.dataset ?? '', from) }));
   if (keys && place?.dataset) {
     const dedupe = { operation: 'delete-multiple-keys' as const, target: place.dataset, keys };
     return [

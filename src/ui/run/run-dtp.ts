@@ -1,17 +1,13 @@
-import type { ParameterValues } from '../../core/sql/parameters';
+import type { RunRequest } from '../../core/api/run-calls';
 import { act } from '../backend/act';
-import type { ClientJob } from '../backend/client';
+import { allSaved } from '../backend/unsaved';
 import { go, paths } from '../paths';
 
-/** Runs a saved DTP and opens the run. `before` is done first, under the same progress line. */
-export async function runDtp(
-  id: string,
-  parameters?: ParameterValues,
-  before?: (job: ClientJob) => Promise<unknown>,
-): Promise<void> {
+/** Runs a DTP with its latest edits and values, and opens the run. */
+export async function runDtp(request: RunRequest): Promise<void> {
   const audit = await act('Running', async (job) => {
-    await before?.(job);
-    return job.call('run', { dtp: id, parameters });
+    await allSaved();
+    return job.call('run', { ...request, keepsFiles: true });
   });
   if (audit?.run) go(paths.run(audit.run));
 }

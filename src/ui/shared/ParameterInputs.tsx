@@ -1,27 +1,22 @@
 import { Group, TextInput } from '@mantine/core';
-import type { Parameter, ParameterValues } from '../../core/sql/parameters';
+import type { SavedDtp } from '../../core/workspace/manifest';
+import { saveLater, useLatest } from '../backend/unsaved';
 
-/** A DTP's parameters for one run, starting from their defaults. */
-export function ParameterInputs({
-  parameters = {},
-  values,
-  onChange,
-}: {
-  parameters?: Record<string, Parameter>;
-  values: ParameterValues;
-  onChange(values: ParameterValues): void;
-}) {
-  if (Object.keys(parameters).length === 0) return null;
+/** The current values of a DTP's parameters. They are the same wherever it can be run. */
+export function ParameterInputs({ saved }: { saved: SavedDtp }) {
+  const { id, dtp, values = {} } = useLatest(saved);
+  const parameters = Object.entries(dtp.parameters ?? {});
+  if (parameters.length === 0) return null;
   return (
     <Group gap={8}>
-      {Object.entries(parameters).map(([name, { type, default: usual }]) => (
+      {parameters.map(([name, { type, default: usual }]) => (
         <TextInput
           key={name}
           w={140}
           label={name}
           type={type === 'date' ? 'date' : 'text'}
           value={values[name] ?? usual ?? ''}
-          onChange={(event) => onChange({ ...values, [name]: event.target.value })}
+          onChange={(event) => saveLater(id, { values: { ...values, [name]: event.target.value } })}
         />
       ))}
     </Group>

@@ -15,6 +15,8 @@ export function IconButton({
   label: string;
   onClick(): void;
   disabled?: boolean;
+  /** Lets a quick second click count, as it should for Undo. */
+  'data-repeats'?: boolean;
 }) {
   return (
     <ActionIcon aria-label={label} title={label} h={30} bg={rest.disabled ? 'transparent' : undefined} {...rest}>
@@ -22,6 +24,16 @@ export function IconButton({
     </ActionIcon>
   );
 }
+
+const WRAPPING = {
+  root: { height: 'auto', minHeight: 30, maxWidth: '100%', paddingBlock: 6 },
+  label: { whiteSpace: 'normal', textAlign: 'left', lineHeight: 1.25 },
+} as const;
+
+/** A button whose label may need several lines. */
+export const AnswerButton = (props: { onClick(): void; children: ReactNode }) => (
+  <Button styles={WRAPPING} {...props} />
+);
 
 export function MoreMenu({ label, children }: { label: string; children: ReactNode }) {
   return (
@@ -37,7 +49,7 @@ export function MoreMenu({ label, children }: { label: string; children: ReactNo
 }
 
 export const download = (make: (job: ClientJob) => Promise<Download>) =>
-  act('Preparing the download', async (job) => save(await make(job)));
+  act('Preparing the download', async (job) => save(await make(job)), { mayRepeat: true });
 
 interface DownloadProps<Format> {
   label: string;

@@ -1,4 +1,5 @@
 import { Button } from '@mantine/core';
+import { useWindowEvent } from '@mantine/hooks';
 import {
   Component,
   type ComponentType,
@@ -87,6 +88,14 @@ function Screens({ location }: { location: string }) {
   );
 }
 
+/** A double click acts once, even if the first click has put another button under the pointer. */
+function ignoreSecondClick(event: MouseEvent): void {
+  const button = (event.target as Element).closest?.('button, a');
+  if (event.detail < 2 || !button || button.hasAttribute('data-repeats')) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
 export function App() {
   const failure = useWorkspace((state) => state.failure);
   const takeOver = useWorkspace((state) => state.takeOver);
@@ -94,6 +103,7 @@ export function App() {
   const [wanted] = useLocation();
   // Deferred, a screen is rendered in slices, and the page keeps answering meanwhile.
   const location = useDeferredValue(wanted);
+  useWindowEvent('click', ignoreSecondClick, { capture: true });
   if (takeOver || failure) {
     const useHere = (
       <Button variant="filled" onClick={takeOver}>

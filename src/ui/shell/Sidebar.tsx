@@ -1,5 +1,6 @@
-import { ActionIcon, Group, Text, useComputedColorScheme, useMantineColorScheme } from '@mantine/core';
+import { ActionIcon, Group, Text, UnstyledButton, useComputedColorScheme, useMantineColorScheme } from '@mantine/core';
 import {
+  IconArrowBackUp,
   IconChecklist,
   IconDatabase,
   IconHistory,
@@ -20,6 +21,7 @@ import { startEmptyDtp } from '../home/starting';
 import { paths } from '../paths';
 import { pickFiles } from '../shared/pick-files';
 import { StatusIcon } from '../shared/Status';
+import { takeBack } from './removing';
 
 const Update = lazy(() => import('./Update'));
 
@@ -88,7 +90,8 @@ function Section({
 }
 
 export function Sidebar() {
-  const { datasets, dtps, runs } = useOverview();
+  const { datasets, dtps, runs, history } = useOverview();
+  const last = history.at(-1);
   const ready = useWorkspace((state) => state.overview !== undefined);
   const dark = useComputedColorScheme() === 'dark';
   const { setColorScheme } = useMantineColorScheme();
@@ -138,6 +141,19 @@ export function Sidebar() {
         {runs.length > 0 && <Item href="/runs" icon={<IconHistory {...icon} />} label="All runs" />}
       </div>
       <Suspense>{ready && 'serviceWorker' in navigator && <Update />}</Suspense>
+      {last && !last.whyNot && (
+        <UnstyledButton
+          className="sidebar-link"
+          display="flex"
+          px={8}
+          fz={13}
+          title={last.title}
+          onClick={() => takeBack(last)}
+        >
+          <IconArrowBackUp {...icon} />
+          Take back last change
+        </UnstyledButton>
+      )}
       <Group gap={4} wrap="nowrap">
         <div style={{ flex: 1 }}>
           <Item href="/workspace" icon={<IconDatabase {...icon} />} label="Workspace" />

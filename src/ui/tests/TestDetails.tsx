@@ -10,9 +10,10 @@ import { ExpectationForm } from '../dtp/forms/ExpectationForm';
 import { Verdict } from '../run/Verdict';
 import { DownloadButton, IconButton, REPORTS } from '../shared/buttons';
 import { Facts } from '../shared/Screen';
+import { Notice } from '../shared/Status';
 import { confirm } from '../shell/confirm';
 import { Differences } from './Differences';
-import { keyOf, LOOKS, runTests, useOutcomes } from './outcomes';
+import { LOOKS, runTests, useOutcomes } from './outcomes';
 
 /** A project file's test, which is changed in that file. */
 function Definition({ test: { settings, description, tags, testCase } }: { test: Test }) {
@@ -39,7 +40,7 @@ function Definition({ test: { settings, description, tags, testCase } }: { test:
 export function TestDetails({ saved, own }: { saved: Test; own: boolean }) {
   const [edited, setEdited] = useState(saved);
   const test = own ? edited : saved;
-  const outcome = useOutcomes((all) => all[keyOf(test)]);
+  const { outcome, isOutdated } = useOutcomes()(test);
   const fields = new Map(useOverview().datasets.map(({ name, versions }) => [name, versions.at(-1)?.fields ?? []]));
   const edit = (part: Partial<Test>) => {
     setEdited({ ...test, ...part });
@@ -81,7 +82,8 @@ export function TestDetails({ saved, own }: { saved: Test; own: boolean }) {
       ) : (
         test.fault && <Verdict status="error" messages={test.fault.split('\n')} />
       )}
-      {step?.differences && <Differences found={step.differences} />}
+      {isOutdated && <Notice status="info">Its data has changed since it last ran. Run it again.</Notice>}
+      {step && preview && <Differences audit={preview} step={step} />}
       {own && settings ? (
         <Stack gap={12} maw={620}>
           <Group grow gap={10}>

@@ -13,7 +13,7 @@ import { HOW_TO_CONNECT } from '../shared/QueryInput';
 import { Blank, Screen } from '../shared/Screen';
 import { Notice, ProblemNotice, StatusIcon } from '../shared/Status';
 import { Waiting } from '../shared/Waiting';
-import { keyOf, LOOKS, runTests, useOutcomes } from './outcomes';
+import { LOOKS, runTests, useOutcomes } from './outcomes';
 import { TestDetails } from './TestDetails';
 
 const FORMATS: [ResultFormat, string][] = [
@@ -25,14 +25,17 @@ const FORMATS: [ResultFormat, string][] = [
 export default function TestsScreen({ params }: { params: { id?: string } }) {
   const { tests: own, datasets, connections } = useOverview();
   const { data: project, job, problem } = useQuery('projectTests', {});
-  const outcomes = useOutcomes();
+  const outcomeOf = useOutcomes();
   const [search, setSearch] = useState('');
   const all = [...(project?.tests ?? []), ...own];
   const shown = all.filter(({ suite, name, tags = [] }) =>
     [suite, name, ...tags].some((text) => looseName(text).includes(looseName(search))),
   );
   const current = all.find(({ id }) => id === params.id) ?? shown[0];
-  const results = shown.flatMap((test) => outcomes[keyOf(test)]?.result ?? []);
+  const outcomes = shown
+    .flatMap((test) => outcomeOf(test).outcome ?? [])
+    .map(({ result, preview }) => ({ result, preview }));
+  const results = outcomes.map(({ result }) => result);
   const tally = Object.keys(LOOKS).map(
     (wanted) => `${count(results.filter(({ result }) => result === wanted).length)} ${wanted}`,
   );
@@ -54,7 +57,7 @@ export default function TestsScreen({ params }: { params: { id?: string } }) {
         <DownloadButton
           label="Download results"
           formats={FORMATS}
-          make={(working, format = 'xlsx') => working.call('testResults', { results, format })}
+          make={(working, format = 'xlsx') => working.call('testResults', { outcomes, format })}
         />
       )}
       <Button leftSection={<IconPlus size={15} />} onClick={add}>
@@ -98,7 +101,7 @@ export default function TestsScreen({ params }: { params: { id?: string } }) {
         />
       )}
       {all.length > 0 && (
-        <div className="editor" style={{ gridTemplateColumns: '320px minmax(0, 1fr)' }}>
+        <div className="editor" style={{ gridTemplateColumns: 'clamp(220px, 24%, 320px) minmax(0, 1fr)' }}>
           <nav aria-label="Tests" style={{ paddingInline: 16, gap: 12 }}>
             <TextInput
               type="search"
@@ -113,7 +116,8 @@ export default function TestsScreen({ params }: { params: { id?: string } }) {
                   {suite}
                 </Text>
                 {tests.map((test) => {
-                  const result = outcomes[keyOf(test)]?.result.result;
+                  const { outcome, isOutdated } = outcomeOf(test);
+                  const result = outcome?.result.result;
                   return (
                     <UnstyledButton
                       key={test.id}
@@ -130,7 +134,7 @@ export default function TestsScreen({ params }: { params: { id?: string } }) {
                       <span className="clip" style={{ flex: 1 }}>
                         {test.name}
                       </span>
-                      <span className="muted">{result}</span>
+                      <span className="muted">{isOutdated ? 'Out of date' : result}</span>
                     </UnstyledButton>
                   );
                 })}

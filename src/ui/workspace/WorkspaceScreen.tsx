@@ -4,13 +4,13 @@ import { useState } from 'react';
 import { version } from '../../../package.json';
 import type { Storage } from '../../core/store';
 import { bytesText, count, plural } from '../../core/words';
-import { act } from '../backend/act';
 import { upload, useOverview } from '../backend/client';
 import { useQuery } from '../backend/use-query';
 import { download } from '../shared/buttons';
 import { pickFiles } from '../shared/pick-files';
 import { Body, Facts, Part, Screen } from '../shared/Screen';
-import { confirm } from '../shell/confirm';
+import { importWorkspace, remove } from '../shell/removing';
+import { RecentChanges } from './RecentChanges';
 
 function whereKept({ kind, persistent }: Storage): string {
   if (kind === 'folder') return 'In the folder that “tieout serve” was given.';
@@ -22,32 +22,22 @@ function whereKept({ kind, persistent }: Storage): string {
 
 export default function WorkspaceScreen() {
   const overview = useOverview();
-  const { datasets, dtps, runs } = overview;
+  const { datasets, dtps, runs, history } = overview;
   const versions = datasets.flatMap((dataset) => dataset.versions);
   const { data: storage, retry } = useQuery(
     'storage',
     {},
-    { version: `${versions.length} ${runs.length}`, keep: true },
+    { version: `${versions.length} ${runs.length} ${history.length}`, keep: true },
   );
   const [keepRuns, setKeepRuns] = useState(12);
-  const spare = versions.filter(({ deletable }) => deletable).length;
-  const old = [...Map.groupBy(runs, ({ dtpId }) => dtpId).values()].reduce(
-    (sum, own) => sum + own.slice(0, Math.max(0, own.length - keepRuns)).filter(({ signed }) => !signed).length,
-    0,
-  );
-
-  const cleanUp = async () => {
-    const text = `${plural(spare, 'old version')} and ${plural(old, 'run')} go for good, and earlier runs can no longer be undone.`;
-    if (await confirm({ title: 'Delete old versions and runs?', text, verb: 'Delete' }))
-      act('Deleting', (job) => job.call('cleanUp', { keepRuns }));
-  };
-  const restore = async ([file]: File[]) => {
-    const text = `Everything here now (${plural(datasets.length, 'dataset')}, ${plural(dtps.length, 'DTP')}, ${plural(runs.length, 'run')}${runs.some(({ signed }) => signed) ? ', signed ones among them' : ''}) is replaced by ${file?.name}.`;
-    const empty = datasets.length + dtps.length + runs.length === 0;
-    if (file && (empty || (await confirm({ title: 'Replace this workspace?', text, verb: 'Replace' })))) {
-      act('Importing the workspace', async (job) => job.call('importWorkspace', await upload(file)));
-    }
-  };
+  const cleanUp = () =>
+    remove(
+      { method: 'cleanUp', request: { keepRuns } },
+      'Delete old versions and runs?',
+      (lost) =>
+        `${plural(lost.versions, 'old version')} and ${plural(lost.runs, 'run')} go for good, and so does all that was deleted before. No change so far can then be taken back.`,
+    );
+  const restore = async ([file]: File[]) => file && importWorkspace(await upload(file));
   return (
     <Screen title="Workspace">
       <Body width={760}>
@@ -69,9 +59,10 @@ export default function WorkspaceScreen() {
             ]}
           />
         </Part>
+        {history.length > 0 && <RecentChanges history={history} />}
         <Part
           title="Free some space"
-          hint="Each dataset’s newest version stays, and so does any that a DTP starts from. Signed runs stay, with their inputs."
+          hint="Signed runs stay too. A run that stays keeps the files that it read, and the run that it is compared with."
         >
           <Group align="end" gap={8}>
             <NumberInput
@@ -85,9 +76,7 @@ export default function WorkspaceScreen() {
               value={keepRuns}
               onChange={(value) => setKeepRuns(Number(value))}
             />
-            <Button disabled={spare + old === 0} onClick={cleanUp}>
-              Delete {plural(spare, 'old version')} and {plural(old, 'run')}…
-            </Button>
+            <Button onClick={cleanUp}>Delete old versions and runs…</Button>
           </Group>
         </Part>
         <Part title="Back up or move">

@@ -1,4 +1,10 @@
-import { acceptCompletion, autocompletion, type Completion, type CompletionContext } from '@codemirror/autocomplete';
+import {
+  acceptCompletion,
+  autocompletion,
+  type Completion,
+  type CompletionContext,
+  moveCompletionSelection,
+} from '@codemirror/autocomplete';
 import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
 import { StandardSQL } from '@codemirror/lang-sql';
 import { HighlightStyle, syntaxHighlighting } from '@codemirror/language';
@@ -21,6 +27,10 @@ interface Props {
 }
 
 const FROM_OUTSIDE = 'outside';
+
+/** Nothing is selected until the user asks, so Enter makes a new line. Tab takes the first completion. */
+const acceptFirst = (view: EditorView) =>
+  acceptCompletion(view) || (moveCompletionSelection(true)(view) && acceptCompletion(view));
 
 const look = [
   EditorView.theme({
@@ -102,9 +112,9 @@ export function SqlEditor({ label, example, value = '', onChange, sides }: Props
           StandardSQL.language,
           look,
           history(),
-          autocompletion({ override: [(context) => complete(context)], icons: false }),
+          autocompletion({ override: [(context) => complete(context)], icons: false, selectOnOpen: false }),
           tooltips({ position: 'fixed' }),
-          keymap.of([{ key: 'Tab', run: acceptCompletion }, ...defaultKeymap, ...historyKeymap]),
+          keymap.of([{ key: 'Tab', run: acceptFirst }, ...defaultKeymap, ...historyKeymap]),
           placeholder(example),
           EditorView.lineWrapping,
           EditorView.contentAttributes.of({ 'aria-label': label }),

@@ -1,0 +1,63 @@
+import { Refusal } from '../problem';
+import type { FileId, Files, Store } from '../store';
+import { type Manifest, manifestFiles } from './manifest';
+
+function describe({ datasets, runs }: Manifest, file: FileId): string {
+  const own = (part: Partial<Manifest>) => manifestFiles({ datasets: [], runs: [], history: [], ...part }).has(file);
+  for (const dataset of datasets) {
+    const original = dataset.versions.flatMap(({ files }) => files).find((account) => account.file === file);
+    if (original) return `The stored copy of ${original.name}, in ${dataset.name},`;
+    if (own({ datasets: [dataset] })) return `A stored file of ${dataset.name}`;
+  }
+  const run = runs.find((each) => own({ runs: [each] }));
+  return run ? `A stored file of run ${run.number}` : 'A stored file';
+}
+
+/** A store's files, each held to the SHA-256 in the manifest when this process first opens it. */
+export class CheckedFiles implements Files {
+  readonly helper: Files['helper'];
+  private readonly digests = new Map<FileId, Promise<string>>();
+
+  /** `manifest` gives the one that was last read or committed. */
+  constructor(
+    private readonly store: Store,
+    private readonly manifest: () => Manifest | undefined,
+  ) {
+    this.helper = store.helper;
+  }
+
+  async open(file: FileId): ReturnType<Files['open']> {
+    const bytes = await this.store.open(file);
+    await this.check(file);
+    return bytes;
+  }
+
+  create(id?: FileId): ReturnType<Files['create']> {
+    if (id) this.digests.delete(id);
+    return this.store.create(id);
+  }
+
+  sha256(file: FileId): Promise<string> {
+    const digest = this.digests.get(file) ?? this.store.sha256(file);
+    this.digests.set(file, digest);
+    digest.catch(() => this.digests.delete(file));
+    return digest;
+  }
+
+  /** Reads files anew, for what vouches for them: a sign-off, or evidence. */
+  async recheck(files: Iterable<FileId>): Promise<void> {
+    for (const file of new Set(files)) {
+      this.digests.delete(file);
+      await this.open(file);
+    }
+  }
+
+  private async check(file: FileId): Promise<void> {
+    const manifest = this.manifest();
+    const expected = manifest?.digests[file];
+    if (!manifest || !expected || (await this.sha256(file)) === expected) return;
+    this.digests.delete(file);
+    const message = `${describe(manifest, file)} has been changed or damaged since it was saved. Load the file again, or bring the workspace back from a backup.`;
+    throw new Refusal('storage', message, { detail: `files/${file}` });
+  }
+}

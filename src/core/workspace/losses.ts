@@ -1,0 +1,55 @@
+// What depends on a thing is found by deleting it from a copy of the manifest, and seeing what no longer works there.
+import { datasetsOfTest } from '../expectations/test';
+import { list } from '../words';
+import { exceptionsOf, inputsOf } from './dtps';
+import { whyNotUndo } from './history';
+import { findDataset, type Manifest, type Run, type SavedDtp, stands, versionRead } from './manifest';
+import { startOf } from './starts';
+
+const startIn = (within: Manifest, saved: SavedDtp, name: string) => {
+  const dataset = findDataset(within, name);
+  return dataset && startOf(within, dataset, saved);
+};
+
+const hasEvidence = (within: Manifest, run: Run) =>
+  stands(run) && run.datasets.every(({ name, version }) => !version || versionRead(within, run, name));
+
+const runWords = (runs: Run[]) => `${runs.length > 1 ? 'Runs' : 'Run'} ${list(runs.map(({ number }) => number))}`;
+
+/** Sentences on what works in `before`, and would not in `after`. What is itself gone there is not among them. */
+export function lossesBetween(before: Manifest, after: Manifest): string[] {
+  const dtps = after.dtps.flatMap((saved) =>
+    inputsOf(saved.dtp).flatMap((name) => {
+      const earlier = before.dtps.find(({ id }) => id === saved.id) ?? saved;
+      if (!startIn(before, earlier, name) || startIn(after, saved, name)) return [];
+      const what = exceptionsOf(saved.dtp).includes(name) ? `its accepted exceptions, ${name}` : name;
+      return `The DTP ${saved.dtp.name} needs ${what}, and could not run.`;
+    }),
+  );
+  const tests = after.tests.flatMap((test) =>
+    datasetsOfTest(test)
+      .filter((name) => findDataset(before, name) && !findDataset(after, name))
+      .map((name) => `The test ${test.name} needs ${name}.`),
+  );
+  const keys = before.datasets.flatMap(({ id, name, versions }) => {
+    const stillOwns = after.datasets.find((other) => other.id === id)?.versions.at(-1)?.table.ownedKeys;
+    return versions.at(-1)?.table.ownedKeys && !stillOwns ? `${name} would lose its surrogate keys.` : [];
+  });
+  const unsigned = after.runs.filter((run) => stands(run) && hasEvidence(before, run) && !hasEvidence(after, run));
+  const has = ({ runs }: Manifest, wanted?: number) => runs.some(({ number }) => number === wanted);
+  const uncompared = after.runs.filter(({ baseline }) => has(before, baseline) && !has(after, baseline));
+  const stuck = before.history.filter((done) => {
+    const later = after.history.find(({ id }) => id === done.id);
+    return (
+      later && done.run !== undefined && done.versions.length && !whyNotUndo(before, done) && !has(after, done.run)
+    );
+  });
+  return [
+    ...dtps,
+    ...tests,
+    ...keys,
+    unsigned.length ? `${runWords(unsigned)} could no longer be signed off, or give evidence.` : [],
+    uncompared.length ? `${runWords(uncompared)} would no longer show what is new, still open and fixed.` : [],
+    stuck.map(({ run }) => `What run ${run} changed would stay, and could not be undone.`),
+  ].flat();
+}
