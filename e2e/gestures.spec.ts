@@ -57,6 +57,17 @@ test('edits have undo and redo, and outlast a reload while the worker is busy', 
   await page.reload();
   await click('Run');
   await expect(page.getByRole('table', { name: 'Audit' })).toContainText('1. Cut off');
+
+  await click('Edit DTP');
+  await name.fill('Cut-off');
+  await expect(cockpit.button('Undo edit')).toBeEnabled();
+  await cockpit.link(/^accounts/);
+  await cockpit.menu('More for this dataset', 'Rename');
+  await page.getByRole('dialog').getByRole('textbox').fill('Chart');
+  await page.keyboard.press('Enter');
+  await expect(page.getByRole('heading', { name: 'Chart' })).toBeVisible();
+  await cockpit.link('Close');
+  await expect(cockpit.button('Undo edit')).toBeDisabled();
 });
 
 test('a parameter has one value on every way to run, and a second DTP says what it starts from', async ({

@@ -43,6 +43,27 @@ test('open keys go out as a sheet and come back filled in', async ({ cockpit }) 
   await expect(cockpit.verdict).toContainText('1 placeholder filled');
 });
 
+test('the changes that a new file makes can be downloaded from its run', async ({ cockpit }) => {
+  await earlyFact(cockpit);
+  const products = await cockpit.download(() =>
+    cockpit.page
+      .getByRole('row', { name: /^Products/ })
+      .getByRole('button', { name: 'Download', exact: true })
+      .click(),
+  );
+  const [header, ...rows] = products.text
+    .trimEnd()
+    .split('\n')
+    .map((line) => line.split(',').slice(0, 3).join());
+  await cockpit.drop({ 'Products.csv': [header, ...rows.slice(0, 2), 'SuperGlue,Adhesives,3.50'].join('\n') });
+  await cockpit.page.getByRole('dialog').getByRole('button', { name: 'Run', exact: true }).click();
+  await expect(cockpit.verdict).toContainText('Every reference is resolved');
+  const changes = cockpit.page
+    .getByRole('row', { name: /^Products/ })
+    .getByRole('button', { name: 'Download changes', exact: true });
+  expect((await cockpit.download(() => changes.click())).text).toContain('SuperGlue,Adhesives,3.50,3,updated');
+});
+
 test('a question about the sheet keeps the sheet', async ({ cockpit }) => {
   await cockpit.drop({
     'Orders.csv': 'Order,Product,Amount\n1,Hammer,1.50\n2,Glue,2.50\n3,Hammer,3.50\n4,Saw,4.50\n',

@@ -6,7 +6,7 @@ import { type Download, dataSheet, type ExportFormat, writeExport } from '../rep
 import { fieldNames } from '../tables/table';
 import { wholeTable } from '../trino/placement';
 import { list } from '../words';
-import { loadForDtp, loadVersion, readContent, reread, restoreVersion } from '../workspace/loading';
+import { loadForDtp, loadVersion, readContent, reread } from '../workspace/loading';
 import { type Load, requireDtp, versionFiles } from '../workspace/manifest';
 import { renameDataset } from '../workspace/renaming';
 import type { Workspace } from '../workspace/workspace';
@@ -63,9 +63,4 @@ export const datasetCalls = {
 
   renameDataset: (workspace: Workspace, { dataset, name }: { dataset: string; name: string }, job: Job) =>
     workspace.change(job, { title: `Rename ${dataset}` }, (draft) => renameDataset(draft, dataset, name)),
-
-  restoreVersion: (workspace: Workspace, { dataset, version }: { dataset: string; version: number }, job: Job) =>
-    workspace.change(job, { title: `Restore version ${version} of ${dataset}` }, (draft) =>
-      restoreVersion(draft, dataset, version),
-    ),
 };

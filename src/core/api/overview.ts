@@ -1,6 +1,7 @@
 import type { Connection } from '../databases';
 import type { Operation } from '../operations/registry';
 import { fieldNames } from '../tables/table';
+import { isOfEarlierMonth } from '../workspace/baseline';
 import { whyNotUndo } from '../workspace/history';
 import {
   type Gesture,
@@ -36,6 +37,8 @@ export interface DatasetSummary {
 export interface RunSummary extends Omit<Run, 'audit' | 'files' | 'sources' | 'unsaved'> {
   /** Sentences on what has happened to its inputs since. */
   outdated: string[];
+  /** Whether a later run of its DTP has checked other files. */
+  replaced: boolean;
 }
 
 export interface GestureSummary extends Pick<Gesture, 'id' | 'title' | 'time' | 'run'> {
@@ -74,7 +77,11 @@ export function overviewOf(manifest: Manifest, connections: Overview['connection
     connections,
     runs: manifest.runs.map((run) => {
       const { audit, files, sources, unsaved, ...summary } = run;
-      return { ...summary, outdated: run.undone ? [] : changesToInputs(manifest, run) };
+      return {
+        ...summary,
+        outdated: run.undone ? [] : changesToInputs(manifest, run),
+        replaced: isOfEarlierMonth(manifest, run),
+      };
     }),
     history: manifest.history.map((done) => {
       const { id, title, time, run, versions } = done;

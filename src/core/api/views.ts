@@ -3,7 +3,7 @@ import type { Job } from '../job';
 import { Refusal } from '../problem';
 import { relationKeys } from '../references/relations';
 import { anomalySheet, groupSheet, keySheet, nearDuplicateSheet, type Sheet } from '../reports/findings';
-import { countDistinct, pickRows, readRowList } from '../runs/anomalies';
+import { type Anomalies, countDistinct, pickRows, type RowList, readRowList } from '../runs/anomalies';
 import type { Audit } from '../runs/audit';
 import { CHANGES, type Change, compareFindings, counterpart, isOfBaseline } from '../runs/changes';
 import type { Files } from '../store';
@@ -45,8 +45,21 @@ export function findingsIn(audit: Audit, { operation, set }: FindingsId) {
   return found;
 }
 
+interface Changes {
+  since: number;
+  now: Anomalies;
+  before: Anomalies;
+  lists: Record<Change, RowList>;
+  keys: Record<Change, number>;
+}
+
 /** How findings stand against those of the run's baseline. */
-export async function changesSince(workspace: Workspace, id: FindingsId, job: Job) {
+export async function changesSince(
+  workspace: Workspace,
+  id: FindingsId,
+  job: Job,
+  looksFurther = true,
+): Promise<Changes | undefined> {
   const manifest = await workspace.manifest();
   const run = typeof id.audit === 'number' ? requireRun(manifest, id.audit) : undefined;
   const baseline = manifest.runs.find(({ number }) => number === run?.baseline);
@@ -56,9 +69,16 @@ export async function changesSince(workspace: Workspace, id: FindingsId, job: Jo
   const now = findingsIn(current.audit, id);
   const before = counterpart(current, now, earlier);
   const step = current.audit.operations.find(({ index }) => index === id.operation);
-  if (!before || !step) return undefined;
-  const lists = await workspace.remembered([now, before], () =>
-    compareFindings(workspace.services, step, now, before, job),
+  const earlierStep = earlier.audit.operations.find(({ anomalies }) => before && anomalies.includes(before));
+  if (!before || !step || !earlierStep) return undefined;
+
+  // A file that was absent last month left a warning there. Its keys were not checked then, so they are not new now.
+  const mayHaveSkipped = looksFurther && earlier.audit.inputs.some(({ warnings }) => warnings?.length);
+  const own = { audit: baseline.number, operation: earlierStep.index, set: earlierStep.anomalies.indexOf(before) };
+  const further = mayHaveSkipped ? await changesSince(workspace, own, job, false) : undefined;
+  const skipped = further && { found: further.before, list: further.lists.unchecked };
+  const lists = await workspace.remembered([now, before, further?.since], () =>
+    compareFindings(workspace.services, current.audit, step, { now, before, skipped }, job),
   );
   const keys = (change: Change) =>
     countDistinct(lists[change].leads, (isOfBaseline(change) ? before : now).table.bodies[0].rowCount);

@@ -3,6 +3,7 @@ import type { Upload } from '../reading/read-file';
 import { list } from '../words';
 import { cleanUp, deleteDataset, deleteDtp, deleteRuns, deleteVersions } from '../workspace/clean-up';
 import { type GestureId, undo } from '../workspace/history';
+import { restoreVersion } from '../workspace/loading';
 import { lossesBetween } from '../workspace/losses';
 import { type Manifest, requireDtp } from '../workspace/manifest';
 import type { Workspace } from '../workspace/workspace';
@@ -15,6 +16,8 @@ const removals = {
     deleteVersions(draft, dataset, versions),
   deleteRuns: (draft: Manifest, { runs }: { runs: number[] }) => deleteRuns(draft, runs),
   deleteDtp: (draft: Manifest, { id }: { id: string }) => deleteDtp(draft, id),
+  restoreVersion: (draft: Manifest, { dataset, version }: { dataset: string; version: number }) =>
+    restoreVersion(draft, dataset, version),
   cleanUp: (draft: Manifest, { keepRuns }: { keepRuns: number }) => cleanUp(draft, keepRuns),
   undo: (draft: Manifest, wanted: GestureId) => undo(draft, wanted),
 };
@@ -38,6 +41,7 @@ export const workspaceCalls = {
   ),
   deleteRuns: removal('deleteRuns', ({ runs }) => `Delete run ${list(runs)}`),
   deleteDtp: removal('deleteDtp', ({ id }, within) => `Delete ${requireDtp(within, id).dtp.name}`),
+  restoreVersion: removal('restoreVersion', ({ dataset, version }) => `Restore version ${version} of ${dataset}`),
 
   cleanUp: (workspace: Workspace, request: Wanted<'cleanUp'>, job: Job) =>
     workspace.changeForGood(job, (draft) => removals.cleanUp(draft, request), { sweeps: true }),

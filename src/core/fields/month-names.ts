@@ -69,5 +69,9 @@ export function namesFor(cells: readonly string[]): CalendarNames {
   return joined.get(key) as CalendarNames;
 }
 
+/** A text with `instead` in the place of each word that names a month. */
+export const withoutMonths = (text: string, instead = ''): string =>
+  text.replace(/\p{L}{3,}/gu, (word) => (calendarNames().all.months.has(word.toUpperCase()) ? instead : word));
+
 export const ENGLISH_MONTHS =
   'January February March April May June July August September October November December'.split(' ');

@@ -164,7 +164,10 @@ export async function mergeRecords(step: Step, settings: Settings, extent: Exten
     }
     if (full && mark !== PLACEHOLDER) cells[columns.cameBy] = BY_FILE;
     if (!hasContent(arrival) && !(full && mark === RETIRED)) return 'unchangedRecords';
-    const differs = mark !== null || moves.some((move) => move.cell(arrival.cells) !== (cells[move.column] ?? null));
+    // The name of a record's file is new each month, and no change to the record.
+    const isChange = (cell: Cell, column: number) =>
+      cell !== (cells[column] ?? null) && cell !== incoming.origins[arrival.origin];
+    const differs = mark !== null || moves.some(({ cell, column }) => isChange(cell(arrival.cells), column));
     if (settings.openKeysOnly && mark !== PLACEHOLDER) {
       if (differs) refused.push(arrival.number);
       return 'unchangedRecords';

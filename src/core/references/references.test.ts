@@ -33,6 +33,18 @@ test('“contains” counts a placeholder or a retired record as absent', async 
   expect((await run({ Wanted: wanted }, contains, { name: 'Test' })).counts.missingRows).toBe(2);
 });
 
+test('a late file changes only its own records, and restoring an old version says which keys would go', async () => {
+  const { call, uploads } = await story();
+  const late = await uploads({ name: 'late.csv', content: 'Name,Price\nNail,0.10\n' });
+  await call('loadFiles', { loads: [{ dataset: 'Products', uploads: late, join: { replaces: [] } }] });
+  const { versions } = (await call('overview')).datasets.find(({ name }) => name === 'Products');
+  expect(versions.at(-1).files.at(-1).notes[0]).toContain('0 records updated, 1 added');
+  const request = { dataset: 'Products', version: 2 };
+  expect((await call('losses', { method: 'restoreVersion', request })).dependents).toEqual([
+    'Products would lose 1 record. Any that comes back gets a new surrogate key.',
+  ]);
+});
+
 test('an early fact gets a placeholder, a key and a log row, once', async () => {
   const { first, run, dataset, records, page, call } = await story();
   expect(first).toMatchObject({

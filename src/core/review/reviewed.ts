@@ -72,7 +72,7 @@ async function setApart(
       ? `As of ${step.today}, ${plural(expired.length, 'exception has', 'exceptions have')} expired: ${keysOf(expired)}.`
       : [],
     exceeded.length
-      ? `${plural(exceeded.length, 'key is', 'keys are')} open again, not being within the amount that was accepted: ${keysOf(exceeded)}.`
+      ? `${plural(exceeded.length, 'key is', 'keys are')} open again, because the amount is past what was accepted: ${keysOf(exceeded)}.`
       : [],
     unused.length
       ? `${plural(unused.length, 'exception')} in ${name} ${unused.length === 1 ? 'was' : 'were'} not needed: ${keysOf(unused)}.`

@@ -3,8 +3,8 @@ import { sameKey } from '../matching/same-key';
 import { absentMembers } from '../reading/file-names';
 import { emptyLedger } from '../references/ledger';
 import type { Services } from '../services';
-import { readRows } from '../tables/rows';
-import { only } from '../tables/table';
+import { keptRows, readRows } from '../tables/rows';
+import { only, type Table } from '../tables/table';
 import { looseName } from '../words';
 import { type Anomalies, pickRows, type RowList, readRowList } from './anomalies';
 import type { Audit, OperationAudit } from './audit';
@@ -46,7 +46,7 @@ type Listed = { found: Anomalies; list: RowList };
 
 /** The leads of both lists whose key the other has too, as the first one's check compares keys. */
 async function sharedKeys(services: Services, now: Listed, before: Listed, job: Job): Promise<Set<number>[]> {
-  if (now.found.count === 0 || before.found.count === 0) return [new Set(), new Set()];
+  if (now.list.leads.length === 0 || before.list.leads.length === 0) return [new Set(), new Set()];
   const tables = new Map([
     ['target', now.found.table],
     ['source', before.found.table],
@@ -76,19 +76,36 @@ export const CHANGE_WORDS: Record<Change, string> = {
 /** Whether the keys with this change are rows of the earlier run. */
 export const isOfBaseline = (change: Change): boolean => change === 'fixed' || change === 'unchecked';
 
-/** The leads of the earlier keys that had a row in a file which has no successor. */
-async function keysOfAbsentFiles({ files }: Services, now: Anomalies, { found, list }: Listed): Promise<Set<number>> {
-  const absent = absentMembers(found.table.origins, now.table.origins);
+/** The leads of the earlier keys that had a row in a file which has no successor, or only an empty one. */
+async function keysOfAbsentFiles({ files }: Services, origins: string[], { found, list }: Listed): Promise<number[]> {
+  const absent = absentMembers(found.table.origins, origins).names;
   const rows = absent.length ? await readRows(files, only(found.table, []), list.rows) : [];
-  return new Set(list.leads.filter((_, at) => absent.includes(found.table.origins[rows[at]?.origin ?? -1] ?? '')));
+  return [...list.leads.filter((_, at) => absent.includes(found.table.origins[rows[at]?.origin ?? -1] ?? ''))];
 }
 
-/** Anomalies by what became of their key. Only a key that was checked can be fixed, and one that was accepted is not. */
+/** The leads of the earlier keys that are still in the files, but only in rows that an operation before the check deleted. */
+async function keysOfDeletedRows(services: Services, now: Anomalies, earlier: Listed, job: Job): Promise<number[]> {
+  const { table } = now;
+  if (!table.kept || earlier.found.count === 0) return [];
+  const whole = { ...table, kept: undefined, rowCount: table.bodies[0].rowCount };
+  const keysIn = async (of: Table) => {
+    const rows = await keptRows(services.files, of);
+    const listed = { found: { ...now, table: of }, list: { ...earlier.list, rows, leads: rows } };
+    return (await sharedKeys(services, listed, earlier, job))[1] as Set<number>;
+  };
+  const checked = await keysIn(table);
+  return [...(await keysIn(whole))].filter((lead) => !checked.has(lead));
+}
+
+/**
+ * Anomalies by what became of their key. Only a key that was checked can be fixed, and one that was accepted is not.
+ * `skipped` has the keys that were open before the earlier run, and that it did not check.
+ */
 export async function compareFindings(
   services: Services,
+  { inputs }: Audit,
   { anomalies, counts }: OperationAudit,
-  now: Anomalies,
-  before: Anomalies,
+  { now, before, skipped }: { now: Anomalies; before: Anomalies; skipped?: Listed },
   job: Job,
 ): Promise<Record<Change, RowList>> {
   const listed = async (found: Anomalies) => ({ found, list: await readRowList(services.files, found) });
@@ -96,8 +113,15 @@ export async function compareFindings(
   const accepted = anomalies.find(({ kind }) => kind === 'accepted');
   const [wasBefore, isStillOpen] = await sharedKeys(services, current, earlier, job);
   const [, isAccepted] = accepted ? await sharedKeys(services, await listed(accepted), earlier, job) : [];
-  const unseen = await keysOfAbsentFiles(services, now, earlier);
-  const isOpen = (at: number) => !!wasBefore?.has(current.list.leads[at] as number);
+  const [wasSkipped] = skipped ? await sharedKeys(services, current, skipped, job) : [];
+  const empty = inputs.flatMap(({ files }) => files.flatMap(({ name, lines }) => (lines.rows ? [] : name)));
+  const origins = now.table.origins.filter((name) => !empty.includes(name));
+  const areAllOpen = earlier.list.leads.every((lead) => isStillOpen?.has(lead));
+  const unseen = new Set([
+    ...(await keysOfAbsentFiles(services, origins, earlier)),
+    ...(areAllOpen ? [] : await keysOfDeletedRows(services, now, earlier, job)),
+  ]);
+  const isOpen = (at: number) => [wasBefore, wasSkipped].some((keys) => keys?.has(current.list.leads[at] as number));
   const gone = (wasChecked: boolean) =>
     pickRows(earlier.list, (at) => {
       const lead = earlier.list.leads[at] as number;

@@ -13,6 +13,11 @@ function describe({ datasets, runs }: Manifest, file: FileId): string {
   return run ? `A stored file of run ${run.number}` : 'A stored file';
 }
 
+function unusable(within: Manifest, file: FileId, cause: string): Refusal {
+  const message = `${describe(within, file)} ${cause}. Bring the workspace back from a backup, or load the file again and make a new run.`;
+  return new Refusal('storage', message, { detail: `files/${file}` });
+}
+
 /** A store's files, each held to the SHA-256 in the manifest when this process first opens it. */
 export class CheckedFiles implements Files {
   readonly helper: Files['helper'];
@@ -27,7 +32,11 @@ export class CheckedFiles implements Files {
   }
 
   async open(file: FileId): ReturnType<Files['open']> {
-    const bytes = await this.store.open(file);
+    const bytes = await this.store.open(file).catch((error) => {
+      const manifest = this.manifest();
+      const isGone = error instanceof Refusal && manifest && manifestFiles(manifest).has(file);
+      throw isGone ? unusable(manifest, file, 'is gone') : error;
+    });
     await this.check(file);
     return bytes;
   }
@@ -57,7 +66,6 @@ export class CheckedFiles implements Files {
     const expected = manifest?.digests[file];
     if (!manifest || !expected || (await this.sha256(file)) === expected) return;
     this.digests.delete(file);
-    const message = `${describe(manifest, file)} has been changed or damaged since it was saved. Load the file again, or bring the workspace back from a backup.`;
-    throw new Refusal('storage', message, { detail: `files/${file}` });
+    throw unusable(manifest, file, 'has been changed or damaged since it was saved');
   }
 }

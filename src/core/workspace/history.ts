@@ -85,6 +85,8 @@ export function whyNotUndo(within: Manifest, done: Gesture): string | undefined 
   if (done.final) return 'a sign-off is for good';
   const own = runs.find(({ number }) => number === done.run);
   if (done.run !== undefined && (!own || own.signed)) return `run ${done.run} ${own ? 'is signed off' : 'was deleted'}`;
+  const compared = own && runs.find((run) => run.signed && run.baseline === own.number);
+  if (compared) return `run ${compared.number} is compared with it, and is signed off`;
   const later = history.slice(history.indexOf(done) + 1).findLast((other) => buildsOn(other, done, within));
   if (later) return `${quoted(later.title)} came after it`;
   if (done.counters) return undefined;

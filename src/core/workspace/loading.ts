@@ -25,7 +25,7 @@ import { compareMembers, memberWarnings } from './members';
 import { fingerprint, fingerprintOfFiles, UNKNOWN_ROWS } from './sources';
 import type { Workspace } from './workspace';
 
-export type Content = Pick<Version, 'table' | 'files' | 'reading' | 'query' | 'warnings' | 'absent'>;
+export type Content = Pick<Version, 'table' | 'files' | 'reading' | 'query' | 'warnings' | 'absent' | 'joined'>;
 
 export async function readContent(
   workspace: Workspace,
@@ -84,7 +84,7 @@ export async function addLoaded(
     const options = { run: run ?? 0, sparesHandMade: sparesHandMade(current, content) };
     const { table, notes } = await mergeIntoRecords(workspace, draft, name, current.table, content, options, job);
     loaded.table = table;
-    loaded.files[0]?.notes.push(...notes);
+    loaded.files.at(-1)?.notes.push(...notes);
   }
   const { table, query } = content;
   const rows = query && (table.remote ? UNKNOWN_ROWS : await workspace.files.sha256(table.bodies[0].file));
@@ -108,7 +108,8 @@ export async function loadVersion(
   const before = lastLoaded(findDataset(draft, load.dataset));
   const members = compareMembers(before, content.files, load);
   const warnings = memberWarnings((before?.files.length ?? 0) > 1 ? members : { ...members, unchangedFiles: [] });
-  return addLoaded(workspace, draft, load.dataset, { ...content, warnings, absent: members.absentFiles }, job, run);
+  const about = { warnings, absent: members.absentFiles, joined: load.join && true };
+  return addLoaded(workspace, draft, load.dataset, { ...content, ...about }, job, run);
 }
 
 /** Loads files the way that a DTP reads them, and has it remember the user's new choices. */
@@ -153,7 +154,8 @@ export async function reread(
   const before = lastLoaded(requireDataset(draft, name));
   if (!before) throw new Refusal('settings', `${name} was made by a run, so it has no file to read again.`);
   const content = await readContent(workspace, before.files, reading, job);
-  await addLoaded(workspace, draft, name, { ...content, warnings: before.warnings, absent: before.absent }, job);
+  const { warnings, absent, joined } = before;
+  await addLoaded(workspace, draft, name, { ...content, warnings, absent, joined }, job);
 
   const typeOf = (of: Reading, field: string) => of.types?.find((type) => type.field === field)?.as;
   const named = [...(before.reading.types ?? []), ...(reading.types ?? [])].map(({ field }) => field);

@@ -1,10 +1,10 @@
 // What depends on a thing is found by deleting it from a copy of the manifest, and seeing what no longer works there.
 import { datasetsOfTest } from '../expectations/test';
-import { list } from '../words';
+import { list, plural } from '../words';
 import { exceptionsOf, inputsOf } from './dtps';
 import { whyNotUndo } from './history';
 import { findDataset, type Manifest, type Run, type SavedDtp, stands, versionRead } from './manifest';
-import { startOf } from './starts';
+import { LOADED, startOf } from './starts';
 
 const startIn = (within: Manifest, saved: SavedDtp, name: string) => {
   const dataset = findDataset(within, name);
@@ -22,7 +22,9 @@ export function lossesBetween(before: Manifest, after: Manifest): string[] {
     inputsOf(saved.dtp).flatMap((name) => {
       const earlier = before.dtps.find(({ id }) => id === saved.id) ?? saved;
       if (!startIn(before, earlier, name) || startIn(after, saved, name)) return [];
-      const what = exceptionsOf(saved.dtp).includes(name) ? `its accepted exceptions, ${name}` : name;
+      const from = findDataset(after, name) && saved.dtp.datasets?.[name]?.from;
+      const own = from && from !== LOADED ? `${name} as ${from} leaves it` : name;
+      const what = exceptionsOf(saved.dtp).includes(name) ? `its accepted exceptions, ${name}` : own;
       return `The DTP ${saved.dtp.name} needs ${what}, and could not run.`;
     }),
   );
@@ -32,8 +34,16 @@ export function lossesBetween(before: Manifest, after: Manifest): string[] {
       .map((name) => `The test ${test.name} needs ${name}.`),
   );
   const keys = before.datasets.flatMap(({ id, name, versions }) => {
-    const stillOwns = after.datasets.find((other) => other.id === id)?.versions.at(-1)?.table.ownedKeys;
-    return versions.at(-1)?.table.ownedKeys && !stillOwns ? `${name} would lose its surrogate keys.` : [];
+    const [then, now] = [versions, after.datasets.find((other) => other.id === id)?.versions].map(
+      (all) => all?.at(-1)?.table,
+    );
+    if (!then?.ownedKeys) return [];
+    if (!now?.ownedKeys) return `${name} would lose its surrogate keys.`;
+    // Undoing a run is meant to take its records away.
+    const lost = after.history.length < before.history.length ? 0 : then.rowCount - now.rowCount;
+    return lost > 0
+      ? `${name} would lose ${plural(lost, 'record')}. Any that comes back gets a new surrogate key.`
+      : [];
   });
   const unsigned = after.runs.filter((run) => stands(run) && hasEvidence(before, run) && !hasEvidence(after, run));
   const has = ({ runs }: Manifest, wanted?: number) => runs.some(({ number }) => number === wanted);

@@ -30,6 +30,8 @@ const version = z.object({
   warnings: z.array(z.string()).optional(),
   /** The earlier files that have no successor among its own. */
   absent: z.array(z.string()).optional(),
+  /** Set where its files joined the earlier ones, so it is of their month. */
+  joined: z.boolean().optional(),
   /** In place of files: the query that each run refreshes it from. */
   query: databaseQuery.optional(),
   /** Whether it is those files as read, rather than the result of a run. */

@@ -1,6 +1,6 @@
 import type { Account } from '../reading/account';
-import { absentMembers } from '../reading/file-names';
-import { list } from '../words';
+import { absentMembers, extendsName } from '../reading/file-names';
+import { list, plural } from '../words';
 import type { Load, Version } from './manifest';
 
 /** How the files of a load stand to the dataset's last ones, and to each other. */
@@ -13,16 +13,35 @@ export function compareMembers(before: Version | undefined, now: Account[], { jo
     const first = now.find(({ sha256 }) => sha256 === file.sha256);
     return first && first !== file && file.lines.rows > 0 ? { file: file.name, of: first.name } : [];
   });
+  const arrived = names(fresh.filter((file) => !isReplacement(file)));
+  const absent = absentMembers(expected, arrived);
   return {
     unchangedFiles: names(fresh.filter(({ sha256 }) => earlier.some((old) => old.sha256 === sha256))),
-    absentFiles: absentMembers(expected, names(fresh.filter((file) => !isReplacement(file)))),
+    absentFiles: absent.isSure ? absent.names : [],
+    /** How many files are absent, where their names do not tell which. */
+    fewerFiles: absent.isSure ? 0 : expected.length - arrived.length,
+    emptyFiles: now.length > 1 ? names(now.filter(({ lines }) => lines.rows === 0)) : [],
     copies,
+    corrections: (join ? fresh : []).flatMap(({ name }) => {
+      const of = names(now.slice(0, -uploads.length)).find((other) => extendsName(name, other));
+      return of ? { file: name, of } : [];
+    }),
   };
 }
 export type Members = ReturnType<typeof compareMembers>;
 
-export const memberWarnings = ({ unchangedFiles, absentFiles, copies }: Members): string[] => [
+export const memberWarnings = ({
+  unchangedFiles,
+  absentFiles,
+  fewerFiles,
+  emptyFiles,
+  copies,
+  corrections,
+}: Members): string[] => [
   ...copies.map(({ file, of }) => `${file} is byte for byte the same as ${of}, so those rows count twice.`),
+  ...corrections.map(({ file, of }) => `${file} is named like a correction of ${of}, but the rows of both count.`),
   ...(unchangedFiles.length ? [`Byte for byte the same as before: ${list(unchangedFiles)}.`] : []),
   ...(absentFiles.length ? [`No new file for ${list(absentFiles)}.`] : []),
+  ...(fewerFiles ? [`${plural(fewerFiles, 'file')} fewer than before.`] : []),
+  ...(emptyFiles.length ? [`No rows in ${list(emptyFiles)}.`] : []),
 ];

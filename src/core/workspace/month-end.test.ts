@@ -337,6 +337,58 @@ describe('a month is compared with the month before', () => {
     expect((await dataset('T')).map(([key]) => key).join('')).toBe('ADQ');
   });
 
+  test('a corrected file and a mended list keep the month before', async () => {
+    const { call, month, changes, load, id, dataset } = await workspace();
+    await month([member('DE 2026-01', 'B'), member('FR 2026-01', 'C')]);
+    await month([member('DE 2026-02', 'BA'), member('FR 2026-02', 'D')]);
+    await month(member('FR 2026-02 corrected', 'DA'), { join: { replaces: ['FR 2026-02.csv'] } });
+    await call('run', { dtp: id, loads: [await load('S', keys('AZ'))] });
+    expect(await dataset('T')).toHaveLength(4);
+    for (const run of [3, 4])
+      expect(await changes(run)).toEqual({ since: 1, keys: { new: 1, open: 1, fixed: 1, unchecked: 0 } });
+    await call('sign', { run: 4, name: 'Controller' });
+    await expect(call('undo', { run: 1 })).rejects.toThrow('run 4 is compared with it');
+  });
+
+  test.each([
+    [['DE October', 'FR October', 'UK October'], ['DE November', 'FR November'], 'No new file for UK October.csv.', 1],
+    [
+      ['DE 2026-10', 'FR 2026-10 corrected', 'UK 2026-10'],
+      ['DE 2026-11', 'FR 2026-11'],
+      'No new file for UK 2026-10.csv.',
+      1,
+    ],
+    [['export (1)', 'export (2)', 'export (3)'], ['export (4)', 'export (5)'], '1 file fewer than before.', 3],
+    [['DE', 'FR', 'UK'], ['DE', 'FR', 'UK'], 'No rows in UK.csv.', 1],
+  ])('after %j, the files %j give the warning %j', async (before, now, warning, unchecked) => {
+    const { month, changes } = await workspace();
+    await month(before.map((name, at) => member(name, 'BCD'[at])));
+    const { inputs } = await month(now.map((name, at) => member(name, ['A', 'AA', ''][at])));
+    expect([inputs[0].warnings, (await changes(2)).keys.unchecked]).toEqual([[warning], unchecked]);
+  });
+
+  test('a file that is named like a correction, and joins beside the first, is pointed out', async () => {
+    const { month } = await workspace();
+    await month([member('DE', 'A'), member('FR', 'B')]);
+    const { inputs } = await month(member('FR-corrected', 'C'), { join: { replaces: [] } });
+    expect(inputs[0].warnings).toEqual([expect.stringContaining('named like a correction of FR.csv')]);
+  });
+
+  test('a key whose file skipped a month is still open when the file is back', async () => {
+    const { month, changes } = await workspace();
+    await month([member('DE', 'A'), member('FR', 'AA'), member('UK', 'B')]);
+    await month([member('DE', 'AAA'), member('FR', 'AAAA')]);
+    await month([member('DE', 'C'), member('FR', 'A'), member('UK', 'BA')]);
+    expect((await changes(3)).keys).toMatchObject({ new: 1, open: 1 });
+  });
+
+  test('a key whose rows an earlier operation deleted is not checked', async () => {
+    const { month, changes } = await workspace([{ operation: 'filter-rows', target: 'T', formula: 'v < 5' }, CHECK]);
+    await month(keys('ABC'));
+    await month('k,v\nA,1.00\nB,9.00\n');
+    expect((await changes(2, 1)).keys).toMatchObject({ fixed: 1, unchecked: 1 });
+  });
+
   test('a run that checked no rows fixed nothing', async () => {
     const { month, changes } = await workspace();
     await month(keys('AB'));

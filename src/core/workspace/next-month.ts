@@ -214,7 +214,10 @@ export async function checkArrivals(workspace: Workspace, dtp: Dtp | undefined, 
       reordered: false,
       unchangedFiles: [],
       absentFiles: [],
+      fewerFiles: 0,
+      emptyFiles: [],
       copies: [],
+      corrections: [],
       ...(load && (await describeLoad(workspace, manifest, dtp, load, job))),
     });
   }

@@ -66,9 +66,14 @@ export function addHistoryCommands(program: Command): void {
   command('restore', 'make an earlier version of a dataset its newest')
     .argument('<dataset>')
     .argument('<version>', 'its number, as “tieout history DATASET” lists it', wholeNumber)
+    .option('--yes', 'restore it even if records would lose their surrogate keys')
     .action((dataset: string, version: number, options) =>
       within(options, async (session) => {
-        await session.call('restoreVersion', { dataset, version });
+        const request = { dataset, version };
+        const { dependents } = await session.call('losses', { method: 'restoreVersion', request });
+        if (dependents.length > 0 && !options.yes)
+          throw new Refusal('settings', `${dependents.join(' ')} To restore it all the same, add --yes.`);
+        await session.call('restoreVersion', request);
         print(`Version ${version} of ${dataset} is the newest again.`);
       }),
     );
@@ -81,8 +86,10 @@ export function addHistoryCommands(program: Command): void {
         const request = { keepRuns: options.keepRuns };
         const { dependents, runs, versions, gestures } = await session.call('losses', { method: 'cleanUp', request });
         if (options.yes) await session.call('cleanUp', request);
-        const what = `${plural(runs, 'run')}, ${plural(versions, 'version')} and the undo of ${plural(gestures, 'change')}`;
-        print([options.yes ? `Deleted ${what}.` : `With --yes, this deletes ${what}.`, ...dependents].join('\n'));
+        const what = `${plural(runs, 'run')} and ${plural(versions, 'version')}`;
+        const changes = plural(gestures, 'change');
+        if (options.yes) return print(`Deleted ${what}. ${changes} can no longer be undone.`);
+        print([`With --yes, this deletes ${what}. ${changes} could no longer be undone.`, ...dependents].join('\n'));
       }),
     );
 }

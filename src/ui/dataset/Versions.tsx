@@ -2,10 +2,9 @@ import { Button, Group, Modal, VisuallyHidden } from '@mantine/core';
 import { IconTrash } from '@tabler/icons-react';
 import type { DatasetSummary, VersionSummary } from '../../core/api/overview';
 import { count, list } from '../../core/words';
-import { act } from '../backend/act';
 import { IconButton } from '../shared/buttons';
 import { when } from '../shared/when';
-import { CAN_BE_TAKEN_BACK, remove } from '../shell/removing';
+import { CAN_BE_TAKEN_BACK, remove, restore } from '../shell/removing';
 
 export const origin = (version: VersionSummary): string =>
   `${version.restored ? `version ${version.restored} restored, ` : ''}${sourceOf(version)}`;
@@ -35,8 +34,6 @@ export function Versions({
       `Delete version ${version}?`,
       () => `Past runs keep their reports. ${CAN_BE_TAKEN_BACK}`,
     );
-  const restore = (version: number) =>
-    act('Restoring', (job) => job.call('restoreVersion', { dataset: dataset.name, version }));
   return (
     <Modal opened onClose={onClose} title={`Versions of ${dataset.name}`} size="xl">
       <table className="table">
@@ -66,7 +63,7 @@ export function Versions({
                   <Button
                     aria-label={`Restore version ${version.number}`}
                     disabled={version === dataset.versions.at(-1)}
-                    onClick={() => restore(version.number)}
+                    onClick={() => restore(dataset.name, version.number)}
                   >
                     Restore
                   </Button>

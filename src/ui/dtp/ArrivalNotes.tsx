@@ -45,7 +45,7 @@ function Intent({ arrival, uploads, answers, onAnswer }: Props) {
               w={220}
               flex="none"
               aria-label={`${upload.name} takes the place of`}
-              placeholder="No file"
+              placeholder="None: it is added"
               allowDeselect
               data={members}
               value={replacedBy(upload, arrival, answers) ?? null}
@@ -82,7 +82,7 @@ export function ArrivalNotes(props: Props) {
   const notes = [
     problem?.message,
     !replaced && !exists && 'It needs a file before the DTP can run.',
-    isOpen && 'These are only a few of its files. Say what they are.',
+    isOpen && 'Fewer files came than it has. Are they a new month, or late or corrected?',
     replaced &&
       !problem &&
       !isOpen &&

@@ -1,8 +1,7 @@
 import type { Format } from '../../core/fields/formats';
-import { stem } from '../../core/reading/file-names';
+import { extendsName } from '../../core/reading/file-names';
 import type { Upload } from '../../core/reading/read-file';
 import { mergeReadings } from '../../core/reading/settings';
-import { looseName } from '../../core/words';
 import type { Load } from '../../core/workspace/manifest';
 import type { Arrival, Vanished } from '../../core/workspace/next-month';
 
@@ -35,10 +34,7 @@ export function replacedBy(
 ): string | undefined {
   if (members.includes(name)) return name;
   if (Object.hasOwn(replaces, name)) return replaces[name] ?? undefined;
-  const own = looseName(stem(name));
-  const isExtended = (member: string) =>
-    own.startsWith(looseName(stem(member))) && /^(?:$|[ _(-])/.test(own.slice(stem(member).length));
-  return members.find(isExtended);
+  return members.find((member) => extendsName(name, member));
 }
 
 export function answered(load: Load, arrival: Arrival | undefined, answers: Answers = {}): Load {

@@ -72,7 +72,7 @@ export function Findings({ id, audit, step, set = 0, fill, onMend, onAccept }: P
       rows: found.count,
       view: { findings, show: 'rows', explained },
     });
-    if (!deleted)
+    if (!deleted && found.kind !== 'different')
       tabs.push({
         label: found.kind === 'missing' ? 'Missing keys' : 'Repeated keys',
         rows: found.keyCount,

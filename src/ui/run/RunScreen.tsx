@@ -65,7 +65,9 @@ function Details({ run, audit, now }: { run: RunSummary; audit: Audit; now: Resu
     editDtp(of.id, mend);
     go(paths.dtp(of.id, String(step.index + 1)));
   };
-  const takesExceptions = saved && 'exceptions' in definitionOf(step.settings).settings.shape;
+  // Accepting runs the DTP again, which an undone run or one on last month's files does not stand for.
+  const isCurrent = !run.undone && !run.replaced;
+  const takesExceptions = saved && isCurrent && 'exceptions' in definitionOf(step.settings).settings.shape;
   const findings = (sets.length ? sets : [undefined]).map((found, set) => (
     <Stack key={`${step.index} ${set}`} gap={12} display={sets.length > 1 ? undefined : 'contents'}>
       {sets.length > 1 && !!found?.count && found.source && (
@@ -218,7 +220,7 @@ function Run({ run }: { run: RunSummary }) {
           onClose={() => setFiles(undefined)}
         />
       )}
-      {dialog === 'sign' && <SignDialog run={run.number} onClose={() => open(undefined)} />}
+      {dialog === 'sign' && <SignDialog run={run.number} outdated={run.outdated} onClose={() => open(undefined)} />}
       {dialog === 'split' && <SplitDialog run={run.number} fields={fields} onClose={() => open(undefined)} />}
     </Screen>
   );

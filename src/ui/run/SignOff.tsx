@@ -12,7 +12,7 @@ const NOT_CRYPTOGRAPHIC = 'This is a record of who reviewed the run, not a crypt
 
 export const downloadEvidence = (run: number) => download((job) => job.call('evidence', { run }));
 
-export function SignDialog({ run, onClose }: { run: number; onClose(): void }) {
+export function SignDialog({ run, outdated, onClose }: { run: number; outdated: string[]; onClose(): void }) {
   const [name, setName] = useUserName();
   const [comment, setComment] = useState('');
   return (
@@ -26,6 +26,7 @@ export function SignDialog({ run, onClose }: { run: number; onClose(): void }) {
       <Text c="dimmed">
         From then on the run cannot be undone or deleted, and nor can the files that it read. {NOT_CRYPTOGRAPHIC}
       </Text>
+      {outdated.length > 0 && <Notice status="warning">Since this run: {outdated.join(' ')}</Notice>}
       <TextInput label="Your name" value={name} onChange={(event) => setName(event.target.value)} data-autofocus />
       <Textarea
         size="xs"

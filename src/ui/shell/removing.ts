@@ -36,6 +36,14 @@ export async function takeBack({ id, title }: GestureSummary, asks = true): Prom
   if ((await act('Undoing', (job) => job.call('undo', request))) && asks) say(`Taken back: ${title}`);
 }
 
+export async function restore(dataset: string, version: number): Promise<void> {
+  const request = { dataset, version };
+  const losses = (await lossesOf({ method: 'restoreVersion', request }))?.dependents;
+  const asked = { title: `Restore version ${version}?`, text: CAN_BE_TAKEN_BACK, losses, verb: 'Restore' };
+  if (losses && (losses.length === 0 || (await confirm(asked))))
+    await act('Restoring', (job) => job.call('restoreVersion', request));
+}
+
 export async function importWorkspace(archive: Upload): Promise<void> {
   const contents = () => {
     const { datasets = [], dtps = [], runs = [] } = useWorkspace.getState().overview ?? {};
