@@ -6,7 +6,7 @@ import react from '@vitejs/plugin-react';
 import { defineConfig, type Plugin } from 'vite';
 import { VitePWA } from 'vite-plugin-pwa';
 import { notices } from './scripts/notices.ts';
-import { SECURITY_POLICY } from './src/core/security-policy.ts';
+import { SECURITY_POLICY } from './src/core/base/security-policy.ts';
 
 /** In the page itself, so that it holds on any static host. The development server needs inline scripts. */
 const securityPolicy: Plugin = {
@@ -61,6 +61,18 @@ const { collect, write } = notices();
 export default defineConfig({
   base: './',
   plugins: [react(), securityPolicy, collect(), write, compressed, offline],
-  worker: { format: 'es', plugins: () => [collect()] },
+  worker: {
+    format: 'es',
+    plugins: () => [collect()],
+    // WebKit runs a worker's entry again when a chunk imports it, which would start a second, empty backend.
+    // So all else that it starts with goes into a file of its own.
+    rolldownOptions: {
+      output: {
+        codeSplitting: {
+          groups: [{ name: 'shared', tags: ['$initial'], test: (id) => !/\/(?:file-)?worker\.ts$/.test(id) }],
+        },
+      },
+    },
+  },
   build: { outDir: 'dist/app', assetsInlineLimit: 0, chunkSizeWarningLimit: 1500, reportCompressedSize: false },
 });

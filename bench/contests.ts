@@ -1,8 +1,17 @@
 import { statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { nativeCommand, ourCommand } from './contenders';
 import { databaseContests } from './databases';
-import { faultyInputs, KEYS, missingInputs, readingInputs, referenceInputs, repeatInputs } from './inputs';
-import { missingSql, repeatsSql } from './peers/sql';
+import {
+  faultyInputs,
+  KEYS,
+  missingInputs,
+  monthEndInputs,
+  readingInputs,
+  referenceInputs,
+  repeatInputs,
+} from './inputs';
+import { missingSql, monthEndSql, repeatsSql } from './peers/sql';
 import { trinoContests } from './trino';
 
 const VERDICT = `await press('main button', 'Run');
@@ -23,6 +32,7 @@ const CLICKS = {
     ${VERDICT}`,
 };
 const TITLES = { missing: 'Check Missing Keys', repeats: 'Delete Multiple Keys' };
+const MONTH_END = 'twelve files in three layouts, with an amount';
 const inputsOf = (work, shape) => (work === 'missing' ? missingInputs(shape) : repeatInputs(shape));
 const describe = ({ rows, key = 'composite', wide, repeats }) =>
   [`${rows.toLocaleString('en-US')} rows`, `${key} key`, wide && '60 fields', repeats && `${repeats * 100}% repeats`]
@@ -62,7 +72,7 @@ export function contests({ ours, peer }, rows) {
     ],
 
     reading() {
-      const { clean, german, irregular, workbook } = readingInputs(rows);
+      const { clean, german, irregular, report, workbook } = readingInputs(rows);
       const read = (file) =>
         ours(
           [file],
@@ -78,6 +88,10 @@ export function contests({ ours, peer }, rows) {
       };
       return [
         { title: `Read and type every field: ${describe({ rows })}`, alike: true, entrants },
+        {
+          title: `Read and type a printed report: ${rows.toLocaleString('en-US')} lines`,
+          entrants: { 'Tieout, a clean file': read(clean), 'Tieout, with headings and subtotals': read(report) },
+        },
         { title: `Read and type a workbook: ${describe({ rows: rows / 5 })}`, entrants: { Tieout: read(workbook) } },
       ];
     },
@@ -256,6 +270,8 @@ export function contests({ ours, peer }, rows) {
     cli() {
       const keys = KEYS.composite.fields;
       const [[ledger, chart], [repeats]] = [missingInputs({ rows }), repeatInputs({ rows })];
+      const monthRows = Math.min(rows, 3e6);
+      const month = monthEndInputs(monthRows);
       const flags = (flag) => keys.flatMap((key) => [flag, key]);
       const scan = (file) => `read_csv('${file}')`;
       const pair = (title, args, count, sql) => ({
@@ -276,6 +292,22 @@ export function contests({ ours, peer }, rows) {
           'deletedRows',
           repeatsSql(scan(repeats), keys),
         ),
+        {
+          ...pair(
+            '',
+            [
+              'check-missing-keys',
+              join(dirname(month.ledgers[0]), '*.csv'),
+              month.chart,
+              ...flags('--match'),
+              '--amount',
+              'Amount',
+            ],
+            'missingRows',
+            monthEndSql(scan(month.whole), scan(month.chart), keys),
+          ),
+          title: `CLI, ${MONTH_END}: ${describe({ rows: monthRows })}`,
+        },
       ];
     },
   };

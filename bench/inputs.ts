@@ -1,5 +1,5 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import * as XLSX from '@e965/xlsx';
 import { seeded } from '../test/seeded';
 
@@ -17,7 +17,7 @@ export const KEYS = {
 function generated(name, header, count, row, encoding = 'utf8') {
   const path = resolve(FOLDER, name);
   if (existsSync(path)) return path;
-  mkdirSync(FOLDER, { recursive: true });
+  mkdirSync(dirname(path), { recursive: true });
   writeFileSync(`${path}.part`, `${header}\n`, encoding);
   for (let at = 0; at < count; at += 50_000) {
     appendFileSync(
@@ -70,6 +70,58 @@ export function missingInputs({ rows, key = 'composite', wide = false }) {
   ];
 }
 
+const quoted = (text) => `"${text}"`;
+const withThousands = (amount) => amount.replace(/\B(?=(?:\d{3})+\.)/g, ',');
+
+/** How three systems write the same posting. */
+const LAYOUTS = [
+  {
+    head: 'Company,Account,Document,Posted,Text,Currency,Quantity,Amount',
+    line: (cells) => cells.with(4, quoted(cells[4])).join(),
+  },
+  {
+    head: 'Document;Posted;Company;Account;Amount;Currency;Quantity;Text\r',
+    line: ([company, account, document, posted, text, currency, quantity, amount]) =>
+      `${[document, posted.split('-').reverse().join('.'), company, account, amount.replace('.', ','), currency, quantity, quoted(text)].join(';')}\r`,
+  },
+  {
+    head: 'General ledger\n\nAccount,Company,Posted,Document,Text,Quantity,Currency,Amount',
+    line: ([company, account, document, posted, text, currency, quantity, amount]) =>
+      [
+        quoted(account),
+        quoted(company),
+        posted.replace(/(\d+)-(\d+)-(\d+)/, '$2/$3/$1'),
+        document,
+        quoted(text),
+        quantity,
+        currency,
+        quoted(withThousands(amount)),
+      ].join(),
+  },
+];
+
+/** Twelve subsidiaries' ledgers in three layouts, the same rows as one file in the first layout, and their chart. */
+export function monthEndInputs(rows) {
+  const [, chart] = missingInputs({ rows });
+  const postings = () => {
+    const random = seeded(rows + 3);
+    return (n) => {
+      const cells = ledgerRow(random, 'composite', false, Math.floor(random() * Math.min(1e6, rows / 10) * 1.01), n);
+      return cells.with(4, `${cells[4]}, lot ${n % 97}`).with(7, `${n % 3 ? '' : '-'}${cells[7]}`);
+    };
+  };
+  const [each, next, again] = [Math.floor(rows / 12), postings(), postings()];
+  const ledgers = Array.from({ length: 12 }, (_, at) => {
+    const { head, line } = LAYOUTS[at % 3];
+    return generated(`month-${rows}/ledger ${'ABCDEFGHIJKL'[at]}.csv`, head, each, (n) => line(next(at * each + n)));
+  });
+  return {
+    ledgers,
+    chart,
+    whole: generated(`month-${rows}.csv`, LAYOUTS[0].head, each * 12, (n) => LAYOUTS[0].line(again(n))),
+  };
+}
+
 /** A ledger in which the given share of rows repeats an earlier key. */
 export function repeatInputs({ rows, key = 'composite', wide = false, repeats = 0.01 }) {
   const random = seeded(rows + 1);
@@ -81,7 +133,7 @@ export function repeatInputs({ rows, key = 'composite', wide = false, repeats = 
   ];
 }
 
-/** The clean ledger as a German ERP system saves it, with irregular lines, and as a workbook of a fifth of its rows. */
+/** The clean ledger as a German ERP system saves it, with irregular lines, as a printed report, and as a workbook of a fifth of its rows. */
 export function readingInputs(rows) {
   const [clean] = missingInputs({ rows });
   const [header, ...lines] = readFileSync(clean, 'utf8').trimEnd().split('\n');
@@ -100,6 +152,16 @@ export function readingInputs(rows) {
       }),
     );
   }
+  // Of each 20 lines, one is a heading and one a total.
+  const group = (n) => {
+    const postings = lines.slice(n * 20, n * 20 + 18);
+    const cents = postings.reduce((sum, line) => sum + Math.round(line.slice(line.lastIndexOf(',') + 1) * 100), 0);
+    return [
+      `Cost centre ${n},,,,,,,`,
+      ...postings,
+      `Total for Cost centre ${n},,,,,EUR,,${(cents / 100).toFixed(2)}`,
+    ].join('\n');
+  };
   return {
     clean,
     german: generated(
@@ -112,6 +174,7 @@ export function readingInputs(rows) {
     irregular: generated(`irregular-${rows}.csv`, header, rows, (n) =>
       n % 1000 ? lines[n] : `${lines[n].replace('EUR', '"E\nUR"')}\r\n`,
     ),
+    report: generated(`report-${rows}.csv`, `General ledger\n\n${header}`, rows / 20, group),
     workbook,
   };
 }

@@ -1,13 +1,4 @@
-// Runs one query with Trino's client, and prints how many rows it gave.
-import { Trino } from 'trino-client';
+// Runs one query on Trino, and prints how many rows it gave.
+import { countRows } from '../scripts/trino-query.js';
 
-const trino = Trino.create({
-  server: new URL(process.env.TIEOUT_TRINO).origin,
-  extraHeaders: { 'X-Trino-User': 'tieout' },
-});
-let rows = 0;
-for await (const { data = [], error } of await trino.query(process.argv[2])) {
-  if (error) throw new Error(error.message);
-  rows += data.length;
-}
-console.log(String(rows));
+console.log(String(await countRows(process.argv[2])));

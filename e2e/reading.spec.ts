@@ -30,7 +30,7 @@ test('the grid sorts, filters, searches, copies and reaches its last row', async
   await cockpit.rows('Rows of', ['2|INV-260001|C1001|2026-11-01|12.00|void']);
 });
 
-test('a total is left out in one click, and every choice can be changed', async ({ cockpit }) => {
+test('a total is left out, and every choice can be changed', async ({ cockpit }) => {
   const { page } = cockpit;
   await cockpit.drop({
     'stock.csv': Buffer.from(
@@ -38,19 +38,18 @@ test('a total is left out in one click, and every choice can be changed', async 
       'latin1',
     ),
   });
-  await expect(page.getByText('Line 6 looks like a total')).toBeVisible();
-  await cockpit.click('Leave out the total');
+  await expect(page.getByText('Agrees with the file’s own total')).toBeVisible();
   await cockpit.rows('First rows of stock', ['Tür·|1.200,50|NULL', 'FußNBSP|2,00|groß']);
 
   await cockpit.link('stock');
   await cockpit.click('How this file was read');
-  await expect(page.getByText('6 lines = 1 header + 2 rows + 1 title line + 1 empty line + 1 total row')).toBeVisible();
+  await expect(page.getByText('6 lines = 1 header + 2 rows + 1 title line + 1 empty line + 1 total')).toBeVisible();
   await cockpit.look('how-read');
   await page.getByRole('combobox', { name: 'Type of Menge' }).selectOption('text');
   await cockpit.choose('Encoding', 'windows-1251');
   await expect(page.getByRole('grid', { name: 'Preview of the file' })).toContainText('Tьr');
   await cockpit.click('Apply');
-  await expect(cockpit.button('3 versions')).toBeVisible();
+  await expect(cockpit.button('2 versions')).toBeVisible();
   await expect(page.getByRole('columnheader', { name: /Menge.*text/s })).toBeVisible();
 });
 
@@ -76,7 +75,7 @@ test('workbooks, Parquet, gzip and pasted cells are read', async ({ cockpit }) =
     'lake.parquet': Buffer.from(
       parquetWriteBuffer({ columnData: [{ name: 'big', data: [9_007_199_254_740_993n], type: 'INT64' }] }),
     ),
-    'packed.csv.gz': gzipSync('a,b\n1,2\n'),
+    'packed.csv.gz': Buffer.concat([gzipSync('a,b\n'), gzipSync('1,2\n')]),
   });
   await cockpit.rows('First rows of book', ['A|2025-01-01']);
   await cockpit.rows('First rows of lake', ['9007199254740993']);
@@ -87,6 +86,13 @@ test('workbooks, Parquet, gzip and pasted cells are read', async ({ cockpit }) =
     document.body.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true }));
   });
   await cockpit.rows('First rows of Pasted cells', ['Doe, J|1,50']);
+
+  await page.evaluate(() => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData('text/plain', 'Amount, EUR\n1.234,50\n2,00');
+    document.body.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true }));
+  });
+  await cockpit.rows('First rows of Pasted cells 2', ['1.234,50', '2,00']);
 
   await cockpit.link('book');
   await cockpit.click('How this file was read');

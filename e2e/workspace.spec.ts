@@ -79,8 +79,29 @@ test('a workspace is exported, cleaned up and imported', async ({ cockpit }) => 
   expect((await cockpit.download('Download result')).text).toBe(RESULT);
 });
 
+test('no file handle is posted to a worker, since WebKit cannot clone one', async ({ cockpit, context }) => {
+  const refuseHandles = () => {
+    const { postMessage } = Worker.prototype;
+    const hasHandle = (value) =>
+      value instanceof FileSystemHandle ||
+      (!!value && typeof value === 'object' && !ArrayBuffer.isView(value) && Object.values(value).some(hasHandle));
+    Worker.prototype.postMessage = function (message, ...rest) {
+      if (hasHandle(message)) throw new DOMException('The object can not be cloned.', 'DataCloneError');
+      postMessage.call(this, message, ...rest);
+    };
+  };
+  await context.route(/\/worker-[\w-]+\.js$/, async (route) => {
+    const response = await route.fetch();
+    await route.fulfill({ response, body: `(${refuseHandles})();${await response.text()}` });
+  });
+  await cockpit.page.reload();
+  await runExample(cockpit);
+  await cockpit.page.reload();
+  await expect(cockpit.verdict).toBeVisible();
+});
+
 test('with no storage it still works, and says that nothing is kept', async ({ cockpit, context }) => {
-  await context.route(/worker-\w.*\.js$/, async (route) => {
+  await context.route(/\/worker-[\w-]+\.js$/, async (route) => {
     const response = await route.fetch();
     const refusal = 'navigator.storage.getDirectory = () => Promise.reject(new DOMException("", "SecurityError"));';
     await route.fulfill({ response, body: refusal + (await response.text()) });

@@ -45,7 +45,7 @@ start() {
     "plugin.dir=$home/plugins" "discovery.uri=http://127.0.0.1:$port" http-server.log.enabled=false \
     query.remote-task.max-error-duration=10s "$@" >"$home/$name/etc/config.properties"
   (cd "$home/$name" && exec java -cp "$server/lib/*" "-Xmx$heap" -XX:+ExitOnOutOfMemoryError -Djdk.attach.allowAttachSelf=true \
-    -Dconfig=etc/config.properties io.trino.server.TrinoServer >"$home/$name.log" 2>&1) &
+    -Duser.timezone=Europe/Berlin -Duser.language=de -Duser.country=DE -Dconfig=etc/config.properties io.trino.server.TrinoServer >"$home/$name.log" 2>&1) &
   echo $! >"$home/$name.pid"
   disown
 }

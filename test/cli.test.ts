@@ -147,7 +147,7 @@ test('every error exits 2, names its cause and writes nothing', () => {
 test('read shows fields, types and notes, and takes each choice', () => {
   const file = scratchFolder();
   const input = file('s.txt', 'Stock\n\nid;qty\nA;1,5\nB;2\nTotal;3,5\n');
-  expect(cli(['read', input, '--json', '--total', 'skip', '--out', file('clean.csv')]).json).toMatchObject({
+  expect(cli(['read', input, '--json', '--out', file('clean.csv')]).json).toMatchObject({
     fields: [
       { name: 'id', type: 'text' },
       { name: 'qty', type: 'number' },
@@ -158,8 +158,21 @@ test('read shows fields, types and notes, and takes each choice', () => {
   });
   expect(readFileSync(file('clean.csv'), 'utf8')).toBe('id;qty\nA;1,5\nB;2\n');
   expect(cli(['read', input, '--header-line', '4', '--header', 'no', '--separator', 'semicolon']).stdout).toContain(
-    '6 lines = 3 rows + 2 title lines + 1 empty line',
+    '6 lines = 2 rows + 2 title lines + 1 empty line + 1 total',
   );
+  expect(cli(['read', input, '--lines', '--line', 'skip=B|#']).stdout).toMatch(/5 +Left out +B\|2\n +6 +Total/);
+});
+
+test('a doubtful line stops a run with the flags that settle it, and a total that is off is a warning', () => {
+  const file = scratchFolder();
+  const check = (content, ...more) =>
+    cli(['delete-multiple-keys', file('t.csv', `id,name,v\nA,x,1.00\nB,y,2.00\n${content}`), ...more]);
+  expect(check(',,3.00\n')).toMatchObject({ status: 2, stderr: expect.stringContaining("--line 'total=||#'") });
+  expect(check(',,3.00\n', '--line', 'total=||#')).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining('Agrees with'),
+  });
+  expect(check('Total,,4.00\n')).toMatchObject({ status: 1, stdout: expect.stringContaining('warning: ') });
 });
 
 test.each(['Pacific/Kiritimati', 'America/Los_Angeles'])('no result depends on the zone %s', (TZ) => {

@@ -4,7 +4,7 @@ import { dirname, join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { DEFINITIONS } from '../src/core/operations/registry';
-import { dtp } from '../src/core/workspace/dtp';
+import { dtp } from '../src/core/runs/dtp';
 import { dtpFromYaml, dtpToYaml } from '../src/core/workspace/dtp-file';
 import { DTP_FORMAT } from '../src/core/workspace/format';
 import { BIN, scratchFolder } from './support';

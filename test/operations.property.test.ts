@@ -5,7 +5,7 @@ import { keptRows, missingRows, SEED, tables, texts } from './reference';
 import { csv, tieout } from './support';
 
 const { missing, dedupe } = tieout();
-const options = { reading: { header: true, separator: ',' } };
+const options = { reading: { header: true, separator: ',', total: 'keep' } };
 
 test('Check Missing Keys agrees with nested loops', () =>
   fc.assert(

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { typeOf } from '../src/node/providers/sql-server';
+import { fillIn } from '../src/node/project/project-file';
 import { Session } from '../src/node/session';
 import { cli, scratchFolder, workbook } from './support';
 
@@ -70,21 +70,80 @@ test.each([
   [PROJECT.replace('set_row_count', 'sets differ'), 'line 18: “Expectation” must be one of'],
   [PROJECT.replace('FROM Book.Two', `"FROM read_text('package.json')"`), 'disabled'],
   [PROJECT.replace('FROM Book.Two', 'DROP TABLE Book.Two'), 'single SELECT'],
+  [PROJECT.replace("'a' LIKE '%'", "'a' LIKE '%FOLDER%'"), 'can mean two things'],
+  [PROJECT.replace('"My files".rows;', '"My files".rows -- all\n    WHERE false'), 'would swallow the rest'],
+  [PROJECT.replace('Name: Book', 'Name: my files'), 'has the same name'],
+  [
+    PROJECT.replace('Data Source: Book, Query', 'Data Source: "mysql://u:p@localhost:1", Query'),
+    'not a connection string',
+  ],
 ])('what cannot be done is an error with its cause: %#', (project, cause) => {
   const { status, stdout } = folder(project).test();
   expect([status, stdout]).toEqual([2, expect.stringContaining(cause)]);
 });
 
-test('SQL Server’s values are passed on exactly, or refused', () => {
-  const text = (name, value, scale = 0) => typeOf({ colName: 'c', type: { name }, scale }).text(value);
-  const moment = Object.assign(new Date('2026-03-08T02:30:00.123Z'), { nanosecondsDelta: 0.000456 });
-  expect([text('DateTime2', moment), text('Time', moment), text('NumericN', -1234.5, 2), text('BitN', true)]).toEqual([
-    '2026-03-08 02:30:00.123456',
-    '02:30:00.123456',
-    '-1234.50',
-    '1',
-  ]);
-  expect(() => text('DecimalN', 1e13, 2)).toThrow('over 15 digits');
+test.each([
+  ['Second Query: FROM Book.One', 'Error', 'tests one query, but the test has a second'],
+  ['First Query: FROM Book.One, Expected row count: 1', 'Error', 'both “Query” and “First Query”'],
+  ['Second Query: 1', 'Passed', 'has 1 row'],
+])('a row count with %s', (more, result, words) => {
+  const { json } = folder(PROJECT.replace('Expected row count: 1', more)).test('--name', 'Counted');
+  expect(json.tests).toMatchObject([{ result, message: expect.stringContaining(words) }]);
+});
+
+test('names of variables keep their case, also where the environment ignores it', ({ onTestFinished }) => {
+  const { env } = process;
+  const upper = (name) => String(name).toUpperCase();
+  process.env = new Proxy(
+    { TEMP: 'C:/Temp' },
+    {
+      get: (own, name) => own[upper(name)],
+      getOwnPropertyDescriptor: (own, name) => Reflect.getOwnPropertyDescriptor(own, upper(name)),
+    },
+  );
+  onTestFinished(() => void Object.assign(process, { env }));
+  expect(fillIn("LIKE '%temp%' in %TEMP%")).toBe("LIKE '%temp%' in C:/Temp");
+});
+
+test('CAT’s Path, Settings and Log Number of Errors', () => {
+  const file = scratchFolder();
+  file('Open Items.csv', `Doc No;Größe (net)\n${Array.from({ length: 9000 }, (_, n) => `${n};1,50\n`).join('')}`);
+  const project = (more) => `Data Sources:
+- Name: F
+  Provider: Csv@2
+  Connection string: '*.csv'
+  Settings: { Normalize table names: true, Normalize column names: true, All varchar: true, ${more} }
+Output: [{ Format: junit, Path: out/j.xml }]
+Tests:
+- { Data Source: F, Query: "SELECT doc_no FROM F.open_items WHERE grosse_net = '1,50'", Expectation: set is empty, Log Number of Errors: true }
+`;
+  const run = (more) => cli(['test', file('p.cat.yaml', project(more)), '--json']).json.tests[0].message;
+  expect(run('Delimiter: semicolon')).toMatch(/has 9,000 rows.*was complete\.\s*extra: doc_no = 0$/s);
+  expect(readFileSync(file('out/j.xml'), 'utf8')).toContain('failures="1"');
+  expect(run('Guess: more')).toContain('line 5: Tieout does not support “Guess” under “Settings”');
+});
+
+test('an edit to the project file holds at once, and an edited query reaches its DTPs', async ({ onTestFinished }) => {
+  const { file } = folder();
+  const session = await Session.open({ project: file('p.cat.yaml', 'Tests: []\n') });
+  onTestFinished(() => session.close());
+  file(
+    'p.cat.yaml',
+    'Data Sources: [{ Name: F, Provider: Csv@2, Connection string: sheets.csv }]\nTests: [{ Name: New }]\n',
+  );
+  expect((await session.call('overview', {})).connections).toMatchObject([{ name: 'F' }]);
+  expect((await session.call('projectTests', {})).tests).toMatchObject([{ name: 'New' }]);
+
+  const query = { connection: 'F', query: 'FROM F.sheets' };
+  await session.call('addQuery', { name: 'Q', query });
+  const operations = [{ operation: 'check-multiple-keys', target: 'Q' }];
+  const dtp = await session.call('addDtp', { dtp: { name: 'D', datasets: { Q: query }, operations } });
+  await session.call('addQuery', { name: 'Q', query: { ...query, query: 'FROM F.sheets LIMIT 1' }, again: true });
+  expect((await session.call('run', { dtp })).inputs[0].rowCount).toBe(1);
+
+  file('p.cat.yaml', 'Tests: [');
+  expect((await session.call('overview', {})).connections).toHaveLength(1);
+  await expect(session.call('projectTests', {})).rejects.toThrow('not valid YAML');
 });
 
 test('a test of a query’s dataset runs the query, and a refresh spares records that were filled by hand', async ({

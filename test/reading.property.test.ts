@@ -1,8 +1,8 @@
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { select } from '../src/core/engine';
-import { totalLines } from '../src/core/reading/account';
+import { select } from '../src/core/base/engine';
+import { totalLines } from '../src/core/reading/file-info';
 import { SEED } from './reference';
 import { tieout, workbook } from './support';
 
@@ -163,7 +163,7 @@ test('the engine and the screen see the same cells in whatever is taken as regul
           `SELECT '>' || COLUMNS(*) FROM ${workspace.services.loader.rows(table, table.fields)}`,
           job,
         );
-        expect(loaded.map((row) => row.slice(2).map((text) => text?.slice(1) ?? null))).toEqual(
+        expect(loaded.map((row) => row.slice(1).map((text) => text?.slice(1) ?? null))).toEqual(
           (await page({ table: { draft: tried.draft } })).rows.map((row) => row.slice(1)),
         );
       },

@@ -11,6 +11,8 @@ import { Session } from '../src/node/session';
 /** Text in which each character stands for one byte. */
 export const bytes = (text) => Buffer.from(text, 'latin1');
 
+export const fixture = (name) => ({ name, content: readFileSync(`test/fixtures/files/${name}`) });
+
 export const csv = (rows, separator = ',') =>
   rows
     .map((row) =>

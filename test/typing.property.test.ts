@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { detect } from '../src/core/fields/detection';
-import { Survey } from '../src/core/fields/survey';
+import { detect } from '../src/core/query/detection';
+import { CellSurvey } from '../src/core/query/survey';
 import { SEED } from './reference';
 import { csv, tieout } from './support';
 
@@ -94,7 +94,7 @@ test('typing from shapes equals typing from all cells', () =>
 
         const fromShapes = await outcome(profiler.profile({ ...table, fields: [field] }, field, job));
         expect(fromShapes).toEqual(
-          await outcome(detect(new Survey(engine, job, [], { loadSome: loadAll, loadAll }), known)),
+          await outcome(detect(new CellSurvey(engine, job, [], { loadSome: loadAll, loadAll }), known)),
         );
       },
     ),

@@ -1,4 +1,4 @@
-import { createCustomers, PASSWORD, project, SCENARIO } from '../../test/real/servers';
+import { createCustomers, onPostgres, PASSWORD, project, SCENARIO } from '../../test/real/servers';
 import { expect, serve, test } from '../cockpit';
 
 test('a project’s tests run by clicking, and the same test can be built by hand', async ({ cockpit }) => {
@@ -44,6 +44,61 @@ test('a project’s tests run by clicking, and the same test can be built by han
     await expect(page.getByText('41 rows', { exact: true })).toBeVisible();
     await expect(page.getByRole('region', { name: 'Datasets' }).getByRole('link')).toHaveCount(1);
     expect((await Promise.all(replies)).join()).not.toContain(PASSWORD);
+  } finally {
+    stop();
+  }
+});
+
+test('a file is checked against a query, whose repeats are deleted, over TLS', async ({ cockpit }) => {
+  const { page, click, type, verdict } = cockpit;
+  await onPostgres(
+    "DROP TABLE IF EXISTS chart; CREATE TABLE chart AS SELECT * FROM (VALUES (1000, 'Cash'), (1200, 'Bank'), (1200, 'Bank, old'), (4000, 'Sales')) AS t(account, name)",
+  );
+  const [path] = cockpit.write({ 'p.cat.yaml': project([]) });
+  const { url, stop } = await serve(path);
+  try {
+    await page.goto(url);
+    await click('From a database');
+    await type('Dataset’s name', 'Chart');
+    await type('Query', 'SELECT chart.* FROM chart, pg_stat_ssl WHERE pid = pg_backend_pid() AND ssl ORDER BY 1, 2');
+    await click('Add dataset');
+    await expect(page.getByText('4 rows', { exact: true })).toBeVisible();
+
+    await cockpit.link('Cockpit');
+    await cockpit.drop({
+      'ledger.csv': 'Document,Account\nD1,1000\nD2,1000\nD3,1200\nD4,4000\nD5,4000\nD6,4711\nD6,4711\n',
+    });
+    await cockpit.link('ledger');
+    await click('Check Missing Keys');
+    await click('Run');
+    await expect(verdict).toContainText('2 of 7 rows in ledger are missing from Chart');
+    await onPostgres("INSERT INTO chart VALUES (4711, 'Scent')");
+    await cockpit.link('ledger against Chart');
+    await click('Run');
+    await expect(verdict).toContainText('Nothing is missing');
+
+    await cockpit.link(/^Chart/);
+    await click('Edit query');
+    await type('Query', 'SELECT * FROM chart WHERE account < 4000 ORDER BY 1, 2');
+    await cockpit.look('edit-query');
+    await click('Save and refresh');
+    await expect(page.getByText('3 rows', { exact: true })).toBeVisible();
+    for (const [dataset, key, rows] of [
+      [/^Chart/, 'account', 'account,name\n1000,Cash\n1200,Bank\n'],
+      ['ledger', 'Document', 'Document,Account\nD1,1000\nD2,1000\nD3,1200\nD4,4000\nD5,4000\nD6,4711\n'],
+    ]) {
+      await cockpit.link(dataset);
+      await click('Delete Multiple Keys');
+      await page.locator('label').getByText(key, { exact: true }).click();
+      await expect(cockpit.preview).toContainText('Would delete 1 of');
+      await click('Run');
+      expect((await cockpit.download('Download result')).text).toBe(rows);
+    }
+
+    await cockpit.link('Tests');
+    await expect(page.getByText('No tests yet')).toBeVisible();
+    cockpit.write({ 'p.cat.yaml': project([SCENARIO[0][0]]) });
+    await expect(page.getByRole('navigation', { name: 'Tests' })).toContainText('All there');
   } finally {
     stop();
   }

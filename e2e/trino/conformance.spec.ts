@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { parquetWriteBuffer } from 'hyparquet-writer';
-import { IGNORABLE } from '../../src/core/matching/options';
+import { IGNORABLE } from '../../src/core/values/key-options';
 import { Session } from '../../src/node/session';
 import { dtpOver, lake } from '../../test/trino/lake';
 import { expect, test } from '../cockpit';
@@ -133,7 +133,7 @@ const parquet = (table) => [
 async function outcome(call, request) {
   const {
     run,
-    operations: [{ status, counts: all, amounts: nets = {}, totals: sums = [], anomalies, trino, problem }],
+    operations: [{ status, counts: all, amounts: nets = {}, totals: sums = [], anomalies, remote, problem }],
   } = await call('run', request);
   // Trino is not made to read the source a second time for the unused keys, and its first row of a key is another.
   const { unusedSourceKeys, ...counts } = all;
@@ -153,7 +153,7 @@ async function outcome(call, request) {
     found.push(page.rows.map((row) => `${row.at(-1)} ${row[0]}`).sort());
   }
   return {
-    trino,
+    trino: remote?.connection,
     result: JSON.parse(JSON.stringify({ status, counts, amounts, totals, found, problem: problem?.code })),
   };
 }

@@ -1,10 +1,10 @@
-import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
+import { constants, existsSync } from 'node:fs';
+import { access, mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DuckDBInstance } from '@duckdb/node-api';
-import type { Job } from '../core/job';
-import { errorText } from '../core/problem';
+import type { Job } from '../core/base/job';
+import { errorText, Refusal } from '../core/base/problem';
 import { shareLike } from './workspace-folder';
 
 async function share(folder: string, lock: string): Promise<void> {
@@ -29,6 +29,7 @@ async function createLock(folder: string, home: string): Promise<void> {
 export async function lockFolder(folder: string, job: Job): Promise<() => void> {
   const home = join(folder, 'lock');
   await mkdir(folder, { recursive: true });
+  await access(folder, constants.W_OK);
   if (!existsSync(home)) await createLock(folder, home);
   await share(folder, home);
   for (;;) {
@@ -36,7 +37,10 @@ export async function lockFolder(folder: string, job: Job): Promise<() => void> 
       const instance = await DuckDBInstance.create(join(home, 'lock.db'), { threads: '1' });
       return () => instance.closeSync();
     } catch (error) {
-      if (!/set lock|already open|another process/i.test(errorText(error))) throw error;
+      if (!/set lock|already open|another process/i.test(errorText(error))) {
+        const message = `The workspace’s lock is damaged, or may not be written. It holds no data: while no other Tieout uses the workspace, delete the folder ${home}.`;
+        throw new Refusal('storage', message, { detail: errorText(error) });
+      }
     }
     job.report({ label: 'Waiting for another process that is using this workspace' });
     await sleep(100, undefined, { signal: job.signal });

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import {
   createReadStream,
   createWriteStream,
@@ -15,16 +14,19 @@ import { pipeline } from 'node:stream/promises';
 import { Worker } from 'node:worker_threads';
 import { wrap } from 'comlink';
 import nodeEndpoint from 'comlink/dist/esm/node-adapter.mjs';
-import type { Job } from '../core/job';
-import { Refusal } from '../core/problem';
-import { type Bytes, type FileId, type FileWriter, fileId, newId, type Storage, type Store } from '../core/store';
-import { type Helping, helperOn } from '../core/tables/helping';
-import type { Helper } from '../core/tables/passes';
+import type { Job } from '../core/base/job';
+import { Refusal } from '../core/base/problem';
+import { type Bytes, type FileId, type FileWriter, fileId, newId, type Storage, type Store } from '../core/base/store';
+import type { Helper } from '../core/tables/scan/threads';
+import { helperCount, passClient } from '../core/tables/scan/threads';
 import { lockFolder } from './folder-lock';
-import { openPath } from './open-path';
+import type { HelperWork } from './helper';
+import { openPath, sha256Of } from './open-path';
 import { readManifest, sweep, writeWorkspace } from './workspace-folder';
 
 const WRITE_BYTES = 1 << 20;
+/** A larger file is hashed on a thread of its own, so that it holds up no part of a pass. */
+const HASHED_HERE_BYTES = 100e6;
 
 interface Commit {
   manifest: string;
@@ -45,24 +47,22 @@ export class FolderStore implements Store {
   /** The permissions for new files, before the process's own mask. */
   mode = 0o666;
 
-  private thread?: { worker: Worker; calls: Helping<string> };
-  readonly helper?: Helper;
+  private readonly threads: Worker[] = [];
+  private hasher?: HelperWork;
+  readonly helpers: Helper[];
 
   /** `helperScript` is the built `helper.ts`. */
   constructor(
     private readonly folder?: string,
-    helperScript?: URL,
+    private readonly helperScript?: URL,
   ) {
-    const start = (script: URL) => {
-      const worker = new Worker(script);
-      return { worker, calls: wrap<Helping<string>>(nodeEndpoint(worker)) as Helping<string> };
-    };
-    const thread = () => {
-      this.thread ??= start(helperScript as URL);
-      return this.thread.calls;
-    };
-    this.helper =
-      helperScript && availableParallelism() > 1 ? helperOn(thread, async (file) => this.path(file)) : undefined;
+    const length = helperScript ? helperCount(availableParallelism()) : 0;
+    this.helpers = Array.from({ length }, () =>
+      passClient(
+        () => this.startThread(),
+        async (file) => this.path(file),
+      ),
+    );
   }
 
   get isLasting(): boolean {
@@ -140,9 +140,10 @@ export class FolderStore implements Store {
   }
 
   async sha256(file: FileId): Promise<string> {
-    const hash = createHash('sha256');
-    await pipeline(createReadStream(this.path(file), { highWaterMark: 4 << 20 }), hash);
-    return hash.digest('hex');
+    const path = this.path(file);
+    if (this.helpers.length === 0 || (await stat(path)).size < HASHED_HERE_BYTES) return sha256Of(path);
+    this.hasher ??= this.startThread();
+    return this.hasher.sha256(path);
   }
 
   async load(): Promise<string | undefined> {
@@ -201,8 +202,14 @@ export class FolderStore implements Store {
   }
 
   close(): void {
-    this.thread?.worker.terminate();
+    for (const thread of this.threads) thread.terminate();
     rmSync(this.scratch, { recursive: true, force: true, maxRetries: 3 });
+  }
+
+  private startThread(): HelperWork {
+    const worker = new Worker(this.helperScript as URL);
+    this.threads.push(worker);
+    return wrap<HelperWork>(nodeEndpoint(worker)) as HelperWork;
   }
 
   private async write(folder: string, { manifest, files, isSpare }: Commit): Promise<void> {

@@ -1,14 +1,28 @@
 import { stat } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
 import { glob, isDynamicPattern } from 'tinyglobby';
-import { Refusal } from '../core/problem';
-import type { Reading } from '../core/reading/settings';
+import { Refusal } from '../core/base/problem';
+import type { ReadOptions } from '../core/reading/settings';
 
 /** The files that a path or glob names, in order. A file that exists is never taken for a glob. */
 export async function expand(pattern: string, cwd = '.'): Promise<string[]> {
   const forward = process.platform === 'win32' ? pattern.replaceAll('\\', '/') : pattern;
   if (!isDynamicPattern(forward) || (await stat(resolve(cwd, pattern)).catch(() => false))) return [pattern];
-  const found = await glob(forward, { cwd, absolute: true, expandDirectories: false });
+  // A folder that exists is not a pattern either, whatever its name has in it. Nor are brackets such as those of `(1)`.
+  const parts = forward.split('/');
+  let depth = parts.length - 1;
+  const folder = () => resolve(cwd, depth > 0 ? `${parts.slice(0, depth).join('/')}/` : '.');
+  while (depth > 0 && !(await stat(folder()).catch(() => false))) depth--;
+  const rest = parts
+    .slice(depth)
+    .join('/')
+    .replace(/(?<!\\)[()]/g, '\\$&');
+  const found = await glob(rest, {
+    cwd: folder(),
+    absolute: true,
+    expandDirectories: false,
+    caseSensitiveMatch: false,
+  });
   // Excel leaves `~$` files beside an open workbook.
   const paths = found.filter((path) => !basename(path).startsWith('~$')).sort();
   if (paths.length === 0) throw new Refusal('file', `No file matches ${pattern}.`);
@@ -16,5 +30,5 @@ export async function expand(pattern: string, cwd = '.'): Promise<string[]> {
 }
 
 /** A glob gives the same fields however many files it finds. */
-export const globReading = (patterns: string[], [only, second]: string[]): Reading =>
+export const globReading = (patterns: string[], [only, second]: string[]): ReadOptions =>
   only && !second && !patterns.includes(only) ? { fileField: true } : {};

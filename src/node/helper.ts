@@ -1,8 +1,12 @@
-// A thread that takes half of each pass over a large file.
+// A thread that takes a part of each pass over a large file, or hashes one.
+
 import { parentPort } from 'node:worker_threads';
 import { expose, transfer } from 'comlink';
 import nodeEndpoint from 'comlink/dist/esm/node-adapter.mjs';
-import { helping } from '../core/tables/helping';
-import { openPath } from './open-path';
+import { passServer } from '../core/tables/scan/threads';
+import { openPath, sha256Of } from './open-path';
 
-if (parentPort) expose(helping(openPath, transfer), nodeEndpoint(parentPort));
+const work = { ...passServer(openPath, transfer), sha256: sha256Of };
+export type HelperWork = typeof work;
+
+if (parentPort) expose(work, nodeEndpoint(parentPort));

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { type DuckDBConnection, DuckDBInstance, type DuckDBResult } from '@duckdb/node-api';
-import { confine, ENGINE_SETTINGS, type Engine, EngineError, joinIntegers, type Value } from '../core/engine';
-import type { Job } from '../core/job';
-import { errorText } from '../core/problem';
+import { confine, ENGINE_SETTINGS, type Engine, EngineError, joinIntegers, type Value } from '../core/base/engine';
+import type { Job } from '../core/base/job';
+import { errorText } from '../core/base/problem';
+import type { FileId } from '../core/base/store';
 import { literal } from '../core/sql/quoting';
-import type { FileId } from '../core/store';
 import type { FolderStore } from './folder-store';
 
 /** Native DuckDB, started on first use. It can read its store's scratch folder and nothing else. */

@@ -5,8 +5,8 @@ import { Readable } from 'node:stream';
 import { type HttpBindings, serve } from '@hono/node-server';
 import { serveStatic } from '@hono/node-server/serve-static';
 import { Hono } from 'hono';
-import { toProblem } from '../core/problem';
-import { SECURITY_POLICY } from '../core/security-policy';
+import { toProblem } from '../core/base/problem';
+import { SECURITY_POLICY } from '../core/base/security-policy';
 import type { Session } from './session';
 
 type App = Hono<{ Bindings: HttpBindings }>;

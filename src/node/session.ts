@@ -1,9 +1,9 @@
 import { access } from 'node:fs/promises';
 import { basename, relative } from 'node:path';
 import { Backend, type Method, type Request, type Result, unwrap } from '../core/api/backend';
-import { Refusal } from '../core/problem';
+import { Refusal } from '../core/base/problem';
+import { newId } from '../core/base/store';
 import type { Upload } from '../core/reading/read-file';
-import { newId } from '../core/store';
 import { FolderStore } from './folder-store';
 import { NativeEngine } from './native-engine';
 import type { Project } from './project/project';
@@ -52,7 +52,10 @@ export class Session {
   async call<M extends Method>(method: M, request: Request<M>): Promise<Result<M>> {
     this.cancelled.signal.throwIfAborted();
     this.jobId = newId();
-    return unwrap(await this.backend.call(method, request, this.jobId));
+    const reply = await this.backend.call(method, request, this.jobId);
+    // A call that was all but done may not have looked for a cancel.
+    if ('result' in reply) this.cancelled.signal.throwIfAborted();
+    return unwrap(reply);
   }
 
   /** Stops the call under way, and all later ones. */
@@ -82,6 +85,11 @@ export class Session {
       uploads.push({ name: distinct ? basename(path) : relative('.', path).replaceAll('\\', '/'), file });
     }
     return uploads;
+  }
+
+  /** The same, with the files in each zip in its place. */
+  async dataFiles(paths: string[]): Promise<Upload[]> {
+    return this.call('unzip', { uploads: await this.uploads(paths) });
   }
 
   async close(): Promise<void> {

@@ -3,8 +3,8 @@ import { createReadStream, createWriteStream, existsSync } from 'node:fs';
 import { chmod, mkdir, open, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { Refusal } from '../core/problem';
-import { type FileId, fileId } from '../core/store';
+import { Refusal } from '../core/base/problem';
+import { type FileId, fileId } from '../core/base/store';
 import { emptyManifest } from '../core/workspace/manifest';
 
 export const manifestPath = (folder: string): string => join(folder, 'workspace.json');

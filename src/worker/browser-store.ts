@@ -1,10 +1,11 @@
 import { wrap } from 'comlink';
 import { type IDBPDatabase, openDB } from 'idb';
-import { Refusal } from '../core/problem';
-import { type Bytes, type FileId, type FileWriter, newId, type Storage, type Store } from '../core/store';
-import { type Helping, helperOn } from '../core/tables/helping';
+import { Refusal } from '../core/base/problem';
+import { type Bytes, type FileId, type FileWriter, newId, type Storage, type Store } from '../core/base/store';
+import { helperCount, type PassServer, passClient } from '../core/tables/scan/threads';
 import type { FileWork } from './file-worker';
 import { openBlob } from './open-blob';
+import { storedFiles } from './stored-files';
 
 const BLOB_PART_BYTES = 8 << 20;
 
@@ -31,14 +32,12 @@ export class BrowserStore implements Store {
   private readonly opened = new Map<FileId, Blob>();
   private readonly storedEarly = new Map<FileId, { done: boolean; stored: Promise<boolean> }>();
   private readonly fileWork = startFileWorker();
-  /** Passes get a worker of their own, so that a commit never waits for one. */
-  private passWork?: Helping<Blob>;
-  readonly helper = helperOn(
-    () => {
-      this.passWork ??= startFileWorker() as Helping<Blob>;
-      return this.passWork;
-    },
-    (file) => this.blob(file),
+  /** Passes get workers of their own, so that a commit never waits for one. */
+  readonly helpers = Array.from({ length: helperCount(navigator.hardwareConcurrency || 2) }, () =>
+    passClient(
+      () => startFileWorker() as PassServer<Blob>,
+      (file) => this.blob(file),
+    ),
   );
   private kept: ReadonlySet<FileId> = new Set();
 
@@ -53,11 +52,8 @@ export class BrowserStore implements Store {
     const owner = newId();
     let disk: Disk;
     try {
-      const folder = await (await navigator.storage.getDirectory()).getDirectoryHandle('tieout-files', {
-        create: true,
-      });
       disk = {
-        folder,
+        folder: await storedFiles(),
         database: await openDB('tieout', 1, { upgrade: (database) => database.createObjectStore('workspace') }),
       };
     } catch (error) {
@@ -125,10 +121,10 @@ export class BrowserStore implements Store {
 
   /** A file that is hashed is about to be committed, so it is stored on the way. */
   async sha256(file: FileId): Promise<string> {
-    const folder = this.scratch.has(file) && !this.storedEarly.has(file) ? this.disk?.folder : undefined;
+    const isToStore = this.disk && this.scratch.has(file) && !this.storedEarly.has(file);
     const early = { done: false, stored: Promise.resolve(false) };
-    if (folder) this.storedEarly.set(file, early);
-    const hashing = this.blob(file).then((content) => this.fileWork.sha256(content, folder && { folder, name: file }));
+    if (isToStore) this.storedEarly.set(file, early);
+    const hashing = this.blob(file).then((content) => this.fileWork.sha256(content, isToStore ? file : undefined));
     early.stored = hashing
       .then(
         ({ failure }) => !failure,
@@ -151,7 +147,7 @@ export class BrowserStore implements Store {
       const { database, folder } = this.disk;
       const fresh = [...files].filter((file) => this.scratch.has(file));
       try {
-        const writes = await Promise.allSettled(fresh.map((file) => this.write(folder, file)));
+        const writes = await Promise.allSettled(fresh.map((file) => this.write(file)));
         for (const write of writes) if (write.status === 'rejected') throw write.reason;
         const transaction = database.transaction('workspace', 'readwrite', { durability: 'strict' });
         if ((await transaction.store.get('owner')) !== this.owner) throw takenOver();
@@ -183,11 +179,11 @@ export class BrowserStore implements Store {
     return { kind: 'browser', usedBytes, persistent: await navigator.storage.persisted() };
   }
 
-  private async write(folder: FileSystemDirectoryHandle, file: FileId): Promise<void> {
+  private async write(file: FileId): Promise<void> {
     this.opened.delete(file);
     const stored = await this.storedEarly.get(file)?.stored;
     this.storedEarly.delete(file);
-    const failure = stored ? undefined : await this.fileWork.write(await this.blob(file), { folder, name: file });
+    const failure = stored ? undefined : await this.fileWork.write(await this.blob(file), file);
     if (failure) throw new DOMException('A file could not be stored.', failure);
   }
 

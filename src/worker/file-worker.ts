@@ -1,7 +1,9 @@
 // Work for other cores: copying and hashing files while the backend reads them, or half of each pass over one.
 import { expose, transfer } from 'comlink';
-import { helping } from '../core/tables/helping';
+import type { FileId } from '../core/base/store';
+import { passServer } from '../core/tables/scan/threads';
 import { openBlob } from './open-blob';
+import { storedFiles } from './stored-files';
 
 /** `crypto.subtle` is several times faster than any library, but needs the whole file in memory. */
 const WHOLE_DIGEST_BYTES = 600e6;
@@ -12,11 +14,11 @@ async function* chunksOf(content: Blob, size: number): AsyncGenerator<Uint8Array
     yield new Uint8Array(await content.slice(at, at + size).arrayBuffer());
 }
 
-/** Visits a file's bytes while it is written into `folder`. Resolves to the name of the error, if writing failed. */
+/** Visits a file's bytes while it is stored as `to`. Resolves to the name of the error, if writing failed. */
 async function copy(
   content: Blob,
   size: number,
-  to: Place | undefined,
+  to: FileId | undefined,
   visit: (chunk: Uint8Array<ArrayBuffer>) => void,
 ) {
   let failure: string | undefined;
@@ -24,10 +26,13 @@ async function copy(
     failure ??= (error as Error).name;
     return undefined;
   };
-  const handle = await to?.folder
-    .getFileHandle(to.name, { create: true })
-    .then((file) => file.createSyncAccessHandle())
-    .catch(fail);
+  const handle =
+    to === undefined
+      ? undefined
+      : await storedFiles()
+          .then((folder) => folder.getFileHandle(to, { create: true }))
+          .then((file) => file.createSyncAccessHandle())
+          .catch(fail);
   const attempt = (work: () => void) => {
     try {
       if (!failure) work();
@@ -49,18 +54,13 @@ async function copy(
   return failure;
 }
 
-interface Place {
-  folder: FileSystemDirectoryHandle;
-  name: string;
-}
-
 const fileWork = {
-  ...helping((content: Blob) => openBlob(async () => content), transfer),
+  ...passServer((content: Blob) => openBlob(async () => content), transfer),
 
-  write: (content: Blob, to: Place) => copy(content, CHUNK_BYTES, to, () => {}),
+  write: (content: Blob, to: FileId) => copy(content, CHUNK_BYTES, to, () => {}),
 
-  /** Writes it too, if there is a place for it, as it is being read anyway. */
-  async sha256(content: Blob, to?: Place): Promise<{ digest: string; failure?: string }> {
+  /** Writes it too, if it is to be stored, as it is being read anyway. */
+  async sha256(content: Blob, to?: FileId): Promise<{ digest: string; failure?: string }> {
     if (content.size <= WHOLE_DIGEST_BYTES && crypto.subtle) {
       let digest = Promise.resolve(new ArrayBuffer(0));
       const failure = await copy(content, WHOLE_DIGEST_BYTES, to, (whole) => {

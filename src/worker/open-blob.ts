@@ -1,5 +1,5 @@
-import { Refusal } from '../core/problem';
-import type { Bytes } from '../core/store';
+import { Refusal } from '../core/base/problem';
+import type { Bytes } from '../core/base/store';
 
 /** `current` is asked at each read, since a commit swaps a dropped file for its stored copy. */
 export async function openBlob(current: () => Promise<Blob>): Promise<Bytes> {

@@ -2,11 +2,11 @@ import type { AsyncDuckDB, AsyncDuckDBConnection } from '@duckdb/duckdb-wasm';
 import workerUrl from '@duckdb/duckdb-wasm/dist/duckdb-browser-eh.worker.js?url';
 import wasmUrl from '@duckdb/duckdb-wasm/dist/duckdb-eh.wasm?url';
 import type { RecordBatch, Vector } from 'apache-arrow';
-import { confine, ENGINE_SETTINGS, type Engine, EngineError, joinIntegers, type Value } from '../core/engine';
-import type { Job } from '../core/job';
-import { errorText } from '../core/problem';
+import { confine, ENGINE_SETTINGS, type Engine, EngineError, joinIntegers, type Value } from '../core/base/engine';
+import type { Job } from '../core/base/job';
+import { errorText } from '../core/base/problem';
+import type { FileId } from '../core/base/store';
 import { literal } from '../core/sql/quoting';
-import type { FileId } from '../core/store';
 
 const FOLDER = 'bodies/';
 /** Past 2 GB of addresses, reads from a file handle have come back empty with no error. */

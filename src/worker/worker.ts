@@ -2,7 +2,7 @@ import { expose } from 'comlink';
 import { config } from 'zod';
 import { Backend } from '../core/api/backend';
 import type { Connection } from '../core/api/connection';
-import { toProblem } from '../core/problem';
+import { toProblem } from '../core/base/problem';
 import { BrowserStore } from './browser-store';
 import { WasmEngine } from './wasm-engine';
 

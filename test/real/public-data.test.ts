@@ -57,6 +57,13 @@ test('ERP text files', () => {
   expect(read('excel-erp/phpspreadsheet/premiere.win1252.csv').fields[0].name).toBe('première');
 });
 
+test('bank statements, with and without a header', () => {
+  const bare = read('bank2ynab/test_row_format_default.csv');
+  expect([bare.rowCount, bare.fields[0].name]).toEqual([74, 'Column 1']);
+  const headed = read('bank2ynab/W80844_EBH_201945.202122.csv');
+  expect([headed.rowCount, headed.fields[0].type]).toEqual([2, 'date']);
+});
+
 test('flights against planes and airports', () => {
   const file = scratchFolder();
   const dtp = `format: 1

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import mysql from 'mysql2/promise';
 import pg from 'pg';
 import { stringify } from 'yaml';
@@ -8,14 +9,21 @@ if (!TIEOUT_POSTGRES || !TIEOUT_MYSQL)
 
 export const PASSWORD = new URL(TIEOUT_MYSQL).password;
 
-export async function onPostgres(sql) {
-  const client = new pg.Client(TIEOUT_POSTGRES);
+/** Valid for `localhost`. Mock servers use it too. */
+export const CERTIFICATE = {
+  path: process.env.TIEOUT_POSTGRES_CERTIFICATE,
+  cert: readFileSync(process.env.TIEOUT_POSTGRES_CERTIFICATE),
+  key: readFileSync(process.env.TIEOUT_POSTGRES_KEY),
+};
+
+export async function onPostgres(sql, url = TIEOUT_POSTGRES) {
+  const client = new pg.Client(url);
   await client.connect();
   return (await client.query(sql).finally(() => client.end())).rows;
 }
 
-export async function onMariaDb(sql) {
-  const connection = await mysql.createConnection({ uri: TIEOUT_MYSQL, multipleStatements: true });
+export async function onMariaDb(sql, uri = TIEOUT_MYSQL) {
+  const connection = await mysql.createConnection({ uri, multipleStatements: true });
   return (await connection.query(sql).finally(() => connection.end()))[0];
 }
 

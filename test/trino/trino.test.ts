@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { stringify } from 'yaml';
 import { Session } from '../../src/node/session';
+import { columnsIn, disagreements, valuesSql } from '../real/awkward';
 import { createCustomers, SCENARIO } from '../real/servers';
 import { BIN, cli, scratchFolder } from '../support';
 import { dtpOver, lake, missingFrom } from './lake';
@@ -89,6 +90,16 @@ test('padded text, big integers and instants compare as they do here, and floats
   ).toEqual([{ k: '2026-06-01 01:00:00' }]);
   expect(check('1e0, 1.5e-7', '1e0').top).toEqual([{ k: '0.00000015' }]);
   expect(check('1e0', '1').messages[0]).toContain('cannot compare “k” with “k” exactly');
+});
+
+test('awkward values arrive exactly from a Trino in Berlin', async () => {
+  const queryOf = (column) =>
+    `VALUES ${valuesSql(
+      column,
+      (text) => `from_hex(${text})`,
+      (text) => `CAST(${text} AS ${column.type})`,
+    )}`;
+  expect(await disagreements(['Trino@1', process.env.TIEOUT_TRINO], columnsIn('trino'), queryOf)).toEqual([]);
 });
 
 test('formulas are Trino’s, and can reach nothing else', () => {

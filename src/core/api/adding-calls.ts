@@ -1,12 +1,12 @@
-import type { Job } from '../job';
-import { type Problem, Refusal, toProblem } from '../problem';
-import { detectEncoding } from '../reading/encoding';
+import type { Job } from '../base/job';
+import { type Problem, Refusal, toProblem } from '../base/problem';
+import { readWhole } from '../base/store';
+import { list } from '../base/words';
+import { encodingOf } from '../reading/encoding';
 import { stem } from '../reading/file-names';
 import type { Upload } from '../reading/read-file';
-import type { Reading } from '../reading/settings';
-import { readWhole } from '../store';
-import { list } from '../words';
-import { type Dtp, dtp as dtpSchema } from '../workspace/dtp';
+import type { ReadOptions } from '../reading/settings';
+import { type Dtp, dtp as dtpSchema } from '../runs/dtp';
 import { addDtp } from '../workspace/dtps';
 import { joinDatasets } from '../workspace/joining';
 import { loadVersion } from '../workspace/loading';
@@ -19,7 +19,7 @@ const DTP_FILE_BYTES = 5e6;
 interface NewDataset {
   uploads: Upload[];
   name?: string;
-  reading?: Reading;
+  reading?: ReadOptions;
 }
 
 async function addDataset(workspace: Workspace, draft: Manifest, { uploads, name, reading }: NewDataset, job: Job) {
@@ -33,15 +33,31 @@ async function readDtp({ files }: Workspace, { name, file }: Upload): Promise<Dt
     throw new Refusal('limit', `${name} is too large to be a DTP file.`);
   const { dtpFromYaml } = await import('../workspace/dtp-file');
   const bytes = await readWhole(files, file);
-  const encoding = bytes.length ? (await detectEncoding(name, await files.open(file))).encoding : 'utf-8';
+  const encoding = bytes.length ? (await encodingOf(name, await files.open(file))).encoding : 'utf-8';
   return dtpFromYaml(name, new TextDecoder(encoding).decode(bytes, { stream: true }));
 }
 
 const isArchive = async (workspace: Workspace, upload: Upload) =>
   /\.zip$/i.test(upload.name) && (await import('../workspace/archive')).isArchive(workspace, upload);
 
+/** A zip of exports stands for the files in it. */
+async function unzipped(workspace: Workspace, upload: Upload, job: Job): Promise<Upload[]> {
+  const bytes = await workspace.files.open(upload.file);
+  const mayBeZip =
+    new TextDecoder().decode(await bytes.read(0, Math.min(2, bytes.size))) === 'PK' && !/\.xlsx$/i.test(upload.name);
+  const found = mayBeZip ? await (await import('../reading/zipped')).filesIn(workspace.files, upload, job) : [upload];
+  for (const { file } of found) workspace.accept(file);
+  return found;
+}
+
 export const addingCalls = {
   readDtp,
+
+  async unzip(workspace: Workspace, { uploads }: { uploads: Upload[] }, job: Job): Promise<Upload[]> {
+    const all: Upload[] = [];
+    for (const upload of uploads) all.push(...(await unzipped(workspace, upload, job)));
+    return all;
+  },
 
   /** Makes a new dataset of one file or several, and returns its name. */
   addDataset: (workspace: Workspace, wanted: NewDataset, job: Job) =>
@@ -52,7 +68,7 @@ export const addingCalls = {
     ),
 
   /** Makes a dataset of each file and a DTP of each DTP file. Those that cannot be read, and workspace archives, come back. */
-  addFiles: (workspace: Workspace, { uploads, reading }: { uploads: Upload[]; reading?: Reading }, job: Job) =>
+  addFiles: (workspace: Workspace, { uploads, reading }: { uploads: Upload[]; reading?: ReadOptions }, job: Job) =>
     workspace.change(
       job,
       {
@@ -64,15 +80,23 @@ export const addingCalls = {
       async (draft) => {
         const [datasets, dtps, archives]: [string[], string[], Upload[]] = [[], [], []];
         const refused: { upload: Upload; problem: Problem }[] = [];
-        for (const upload of uploads) {
+        const attempt = async (upload: Upload, work: () => Promise<unknown>) => {
           try {
-            if (/\.ya?ml$/i.test(upload.name)) dtps.push(addDtp(draft, await readDtp(workspace, upload)).id);
-            else if (await isArchive(workspace, upload)) archives.push(upload);
-            else datasets.push(await addDataset(workspace, draft, { uploads: [upload], reading }, job));
+            await work();
           } catch (error) {
             job.signal.throwIfAborted();
             refused.push({ upload, problem: toProblem(await workspace.services.loader.recover(error)) });
           }
+        };
+        const all: Upload[] = [];
+        for (const upload of uploads)
+          await attempt(upload, async () => all.push(...(await unzipped(workspace, upload, job))));
+        for (const upload of all) {
+          await attempt(upload, async () => {
+            if (/\.ya?ml$/i.test(upload.name)) dtps.push(addDtp(draft, await readDtp(workspace, upload)).id);
+            else if (await isArchive(workspace, upload)) archives.push(upload);
+            else datasets.push(await addDataset(workspace, draft, { uploads: [upload], reading }, job));
+          });
         }
         return { datasets, dtps, archives, refused };
       },

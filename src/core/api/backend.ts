@@ -1,13 +1,14 @@
-import type { Engine } from '../engine';
-import type { Job, Progress } from '../job';
-import { type Problem, Refusal, toProblem } from '../problem';
-import type { Sheet } from '../reports/findings';
-import type { Store } from '../store';
+import type { Engine } from '../base/engine';
+import type { Job, Progress } from '../base/job';
+import { type Problem, Refusal, toProblem } from '../base/problem';
+import type { Store } from '../base/store';
+import type { Sheet } from '../findings/sheets';
 import { type AuditId, type OpenProject, Workspace } from '../workspace/workspace';
 import { addingCalls } from './adding-calls';
 import { datasetCalls } from './dataset-calls';
 import { dtpCalls } from './dtp-calls';
-import { overviewOf, runNow } from './overview';
+import { lineCalls } from './line-calls';
+import { type Overview, overviewOf, runNow } from './overview';
 import { referenceCalls } from './reference-calls';
 import { reportCalls } from './report-calls';
 import { reviewCalls } from './review-calls';
@@ -20,6 +21,7 @@ import { workspaceCalls } from './workspace-calls';
 const queued = {
   ...addingCalls,
   ...datasetCalls,
+  ...lineCalls,
   ...dtpCalls,
   ...runCalls,
   ...reportCalls,
@@ -34,8 +36,10 @@ const queued = {
 
 /** Calls that only read, so screens stay live during a long run. */
 const immediate = {
-  overview: async (workspace: Workspace, _: object) =>
-    overviewOf(await workspace.manifest(), workspace.services.databases.connections()),
+  overview: async (workspace: Workspace, _: object): Promise<Overview> => ({
+    ...overviewOf(await workspace.manifest(), workspace.services.databases.connections()),
+    projectEdits: workspace.project?.edits,
+  }),
   storage: (workspace: Workspace, _: object) => workspace.store.storage(),
   audit: (workspace: Workspace, { audit }: { audit: AuditId }) => workspace.audit(audit),
   runNow,

@@ -1,5 +1,5 @@
-import type { Progress } from '../job';
-import type { FileId } from '../store';
+import type { Progress } from '../base/job';
+import type { FileId } from '../base/store';
 import type { Method, Reply, Request } from './backend';
 
 /** How a page reaches a `Backend`, in a worker or behind `tieout serve`. */

@@ -1,13 +1,13 @@
-import type { Job } from '../job';
+import type { Job } from '../base/job';
+import { writeWhole } from '../base/store';
+import { list, quoted } from '../base/words';
 import type { Upload } from '../reading/read-file';
 import { dataSheet, freeFileName, safeFileName, writeExport } from '../reports/download';
+import { type Dtp, dtp as dtpSchema } from '../runs/dtp';
 import type { ParameterValues } from '../sql/parameters';
-import { writeWhole } from '../store';
 import { suggestChecks, type Wanted } from '../suggestions/checks';
 import { suggestKeys } from '../suggestions/key-fields';
-import { list, quoted } from '../words';
-import { type Dtp, dtp as dtpSchema } from '../workspace/dtp';
-import { addDtp, exceptionsOf, saveDtp, setValues, withReadings } from '../workspace/dtps';
+import { addDtp, exceptionsOf, saveDtp, setValues, withReadOptions } from '../workspace/dtps';
 import { forgetDataset } from '../workspace/loading';
 import { type Load, type Manifest, newestOf, requireDtp, requireVersion, type SavedDtp } from '../workspace/manifest';
 import { checkArrivals, guessDatasets } from '../workspace/next-month';
@@ -54,7 +54,7 @@ export const dtpCalls = {
   /** With `withExceptions` it is a zip, in which the DTP file names the files of its accepted exceptions. */
   async exportDtp(workspace: Workspace, { id, withExceptions }: { id: string; withExceptions?: boolean }, job: Job) {
     const [{ files }, manifest] = [workspace, await workspace.manifest()];
-    const dtp = withReadings(manifest, requireDtp(manifest, id).dtp);
+    const dtp = withReadOptions(manifest, requireDtp(manifest, id).dtp);
     const { dtpToYaml } = await import('../workspace/dtp-file');
     const name = safeFileName(dtp.name, 'yaml');
     const exceptions = [...new Set(exceptionsOf(dtp))];
@@ -67,12 +67,12 @@ export const dtpCalls = {
     for (const dataset of exceptions) {
       const { table } = newestOf(manifest, dataset) ?? {};
       if (!table) continue;
-      const { file } = await writeExport(files, dataset, await dataSheet(files, table), ',', 'csv', job);
+      const { file } = await writeExport(files, dataset, await dataSheet(files, table), { separator: ',' }, 'csv', job);
       entries.push({ name: freeFileName(dataset, 'csv', taken), file });
       const types = dtp.datasets?.[dataset]?.read?.types;
       dtp.datasets = { ...dtp.datasets, [dataset]: { files: entries.at(-1)?.name, read: types && { types } } };
     }
-    const { writeZip } = await import('../zip');
+    const { writeZip } = await import('../base/zip');
     const file = await writeZip(files, [{ name, file: await writeWhole(files, dtpToYaml(dtp)) }, ...entries], job);
     return offer(workspace, { name: safeFileName(dtp.name, 'zip'), file });
   },

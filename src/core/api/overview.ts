@@ -1,5 +1,5 @@
-import type { Connection } from '../databases';
 import type { Operation } from '../operations/registry';
+import type { Connection } from '../query/databases';
 import { fieldNames } from '../tables/table';
 import { isOfEarlierMonth } from '../workspace/baseline';
 import { whyNotUndo } from '../workspace/history';
@@ -23,7 +23,7 @@ export interface VersionSummary extends Omit<Version, 'table' | 'previous' | 'so
   rowCount: number;
   fields: string[];
   ownsKeys: boolean;
-  /** Whether its rows stay on Trino, so that `rowCount` is only a sample's. */
+  /** Whether its rows stay on a server, so that `rowCount` is only a sample's. */
   remote: boolean;
   deletable: boolean;
 }
@@ -55,6 +55,7 @@ export interface Overview {
   tests: Manifest['tests'];
   history: GestureSummary[];
   connections: Connection[];
+  projectEdits?: number;
 }
 
 export function overviewOf(manifest: Manifest, connections: Overview['connections']): Overview {

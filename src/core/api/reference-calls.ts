@@ -1,7 +1,7 @@
-import type { Job } from '../job';
-import { Refusal } from '../problem';
-import { PLACEHOLDER, type RecordState, readStates } from '../references/records';
-import { relationKeys } from '../references/relations';
+import type { Job } from '../base/job';
+import { Refusal } from '../base/problem';
+import { PLACEHOLDER, type RecordState, readStates } from '../operations/references/records';
+import { relationKeys } from '../operations/references/relations';
 import { dataSheet, type ExportFormat, writeExport } from '../reports/download';
 import { markField, only, type Table, userFields } from '../tables/table';
 import { namesNow, requireRun, requireVersion, versionRead } from '../workspace/manifest';
@@ -21,14 +21,7 @@ async function exportRecords(
   const rows = Int32Array.from((await readStates(workspace.files, table, job)).filter(passes), ({ row }) => row);
   return offer(
     workspace,
-    await writeExport(
-      workspace.files,
-      title,
-      await dataSheet(workspace.files, shown, rows),
-      table.separator,
-      format,
-      job,
-    ),
+    await writeExport(workspace.files, title, await dataSheet(workspace.files, shown, rows), table, format, job),
   );
 }
 

@@ -1,6 +1,6 @@
-import type { Job } from '../job';
+import type { Job } from '../base/job';
+import { hasKeys } from '../findings/presentation';
 import { type ReportFormat, writeReport } from '../reports/download';
-import { hasKeys } from '../reports/findings';
 import { jsonSummary } from '../reports/json';
 import { buildReport } from '../reports/report';
 import { type Run, requireRun } from '../workspace/manifest';
@@ -23,10 +23,9 @@ export async function reportOf(
   const { signed, undone } = typeof id === 'number' ? requireRun(await workspace.manifest(), id) : ({} as Partial<Run>);
   return buildReport(workspace.files, audit, { signed, undone }, async ({ index, anomalies }, found) => {
     // A CSV report has no place for near duplicates.
-    const isExplained = causes && (format !== 'csv' || !!found.matching);
+    const isExplained = causes && (format !== 'csv' || !!found.hints?.explainRows);
     const findings = { audit: id, operation: index, set: anomalies.indexOf(found) };
-    const changes =
-      hasKeys(found) && found.kind !== 'accepted' ? await changesSince(workspace, findings, job) : undefined;
+    const changes = hasKeys(found) && !found.isAccepted ? await changesSince(workspace, findings, job) : undefined;
     return {
       explanation: isExplained ? await workspace.explain(audit, found, job) : undefined,
       changes: changes && { since: changes.since, keys: changes.keys, newLeads: new Set(changes.lists.new.leads) },

@@ -1,4 +1,4 @@
-import type { Job } from '../job';
+import type { Job } from '../base/job';
 import { type Acceptance, acceptKeys, limitExceptions, withdrawExceptions } from '../workspace/accepting';
 import type { Manifest } from '../workspace/manifest';
 import { signRun } from '../workspace/signing';

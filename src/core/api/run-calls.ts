@@ -1,11 +1,12 @@
-import type { Job } from '../job';
+import type { Job } from '../base/job';
 import { type Audit, auditFiles } from '../runs/audit';
+import { type Dtp, dtp as dtpSchema } from '../runs/dtp';
 import type { ParameterValues } from '../sql/parameters';
 import type { Check } from '../suggestions/checks';
 import { setBaseline } from '../workspace/baseline';
-import { type Dtp, dtp as dtpSchema } from '../workspace/dtp';
 import { adoptDtp, saveDtp } from '../workspace/dtps';
 import { requireDtp, requireRun, type SavedDtp } from '../workspace/manifest';
+import { applyAnswers } from '../workspace/questions';
 import { type Launch, launch, tryOut, unsavedLoads } from '../workspace/running';
 import type { Workspace } from '../workspace/workspace';
 import { type Accepting, accept } from './review-calls';
@@ -24,7 +25,9 @@ export interface RunRequest extends Launch {
 export const runCalls = {
   /** The same work as a run, with nothing saved. Returns the audit and the id under which views find it. */
   async preview(workspace: Workspace, saved: SavedDtp & { parameters?: ParameterValues }, job: Job) {
-    const { audit } = await tryOut(workspace, await workspace.manifest(), saved, saved.parameters ?? saved.values, job);
+    const draft = structuredClone({ ...(await workspace.manifest()), history: [] });
+    await applyAnswers(workspace, draft, saved.dtp, job);
+    const { audit } = await tryOut(workspace, draft, saved, saved.parameters ?? saved.values, job);
     job.signal.throwIfAborted();
     return { id: workspace.hold(audit, auditFiles(audit)), audit };
   },
@@ -32,7 +35,9 @@ export const runCalls = {
   /** What a suggested check would find, counted as the check itself counts. */
   async matchRate(workspace: Workspace, { target, source, match }: Check, job: Job) {
     const dtp: Dtp = { name: 'Suggestion', operations: [{ operation: 'check-missing-keys', target, source, match }] };
-    const { audit } = await tryOut(workspace, await workspace.manifest(), { id: '', dtp }, undefined, job);
+    const { audit } = await tryOut(workspace, await workspace.manifest(), { id: '', dtp }, undefined, job, {
+      asks: false,
+    });
     job.signal.throwIfAborted();
     const { rowsChecked, missingRows = 0 } = audit.operations[0]?.counts ?? {};
     return rowsChecked === undefined ? null : { rowsChecked, missingRows };

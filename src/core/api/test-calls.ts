@@ -1,10 +1,11 @@
-import type { DatabaseQuery } from '../databases';
-import { resultOf, type Test, type TestResult, test as testSchema } from '../expectations/test';
-import type { Job } from '../job';
-import { toProblem } from '../problem';
+import type { Job } from '../base/job';
+import { toProblem } from '../base/problem';
+import type { DatabaseQuery } from '../query/databases';
 import { type ResultFormat, writeTestResults } from '../reports/test-results';
-import { auditFiles } from '../runs/audit';
+import { auditFiles, groupsOf } from '../runs/audit';
+import { resultOf, type Test, type TestResult, test as testSchema } from '../runs/test';
 import { loadQuery } from '../workspace/loading';
+import { findDataset, lastLoaded } from '../workspace/manifest';
 import { freeDatasetName } from '../workspace/renaming';
 import { refreshQueries, tryOut } from '../workspace/running';
 import type { Workspace } from '../workspace/workspace';
@@ -13,8 +14,8 @@ import { reportOf } from './report-calls';
 
 /** All the differences of a test that has more than its message lists. */
 async function furtherRows(workspace: Workspace, preview: string | undefined, job: Job) {
-  const { count = 0, rows = [] } = (preview && (await workspace.audit(preview)).operations[0]?.differences) || {};
-  return preview && count > rows.length
+  const groups = preview ? groupsOf((await workspace.audit(preview)).operations[0]) : undefined;
+  return preview && groups && groups.count > groups.first.length
     ? (await reportOf(workspace, { audit: preview, causes: false }, job)).sections
     : [];
 }
@@ -70,7 +71,7 @@ export const testCalls = {
     });
   },
 
-  /** Makes a dataset of a query's result, or with `again`, gives that dataset a new version. */
+  /** Makes a dataset of a query's result, or with `again`, gives that dataset a new version and its DTPs the query. */
   addQuery: (
     workspace: Workspace,
     { name, query, again }: { name: string; query: DatabaseQuery; again?: boolean },
@@ -78,7 +79,12 @@ export const testCalls = {
   ) =>
     workspace.change(job, { title: `${again ? 'Refresh' : 'Add'} ${name.trim() || 'a query'}` }, async (draft) => {
       const dataset = again ? name : freeDatasetName(draft, name.trim() || 'Query');
+      const isEdit = again && JSON.stringify(lastLoaded(findDataset(draft, name))?.query) !== JSON.stringify(query);
       await loadQuery(workspace, draft, dataset, query, job);
+      for (const { dtp } of draft.dtps) {
+        const own = dtp.datasets?.[dataset];
+        if (own?.query !== undefined && isEdit) Object.assign(own, query);
+      }
       return dataset;
     }),
 };

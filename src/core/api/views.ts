@@ -1,18 +1,20 @@
-import { type Cause, hintAt } from '../causes/causes';
-import type { Job } from '../job';
-import { Refusal } from '../problem';
-import { relationKeys } from '../references/relations';
-import { anomalySheet, groupSheet, keySheet, nearDuplicateSheet, type Sheet } from '../reports/findings';
-import { type Anomalies, countDistinct, pickRows, type RowList, readRowList } from '../runs/anomalies';
+import type { Job } from '../base/job';
+import { Refusal } from '../base/problem';
+import type { Files } from '../base/store';
+import { type Anomalies, readRowList } from '../findings/anomalies';
+import { type Cause, hintAt } from '../findings/hints';
+import { anomalySheet, groupSheet, keySheet, nearDuplicateSheet, type Sheet } from '../findings/sheets';
+import { relationKeys } from '../operations/references/relations';
+import { type Browsing, browse, isBrowsing } from '../query/browsing';
 import type { Audit } from '../runs/audit';
 import { CHANGES, type Change, compareFindings, counterpart, isOfBaseline } from '../runs/changes';
-import type { Files } from '../store';
-import { type Browsing, browse, isBrowsing } from '../tables/browsing';
+import { countDistinct, pickRows, type RowList } from '../tables/row-list';
 import { keptRows, readRows } from '../tables/rows';
-import { markField, only, shownFields, type Table } from '../tables/table';
+import { markField, numberedRows, only, shownFields, type Table } from '../tables/table';
 import type { Content } from '../workspace/loading';
 import { type Manifest, namesNow, type Run, requireRun, requireVersion } from '../workspace/manifest';
 import type { AuditId, Workspace } from '../workspace/workspace';
+import { linesSheet } from './line-calls';
 
 /** A dataset's version, files read but not yet saved, or a dataset as a run left it. */
 export type TableId = { dataset: string; version?: number } | { draft: string } | { audit: AuditId; dataset: string };
@@ -27,6 +29,7 @@ export interface FindingsId {
 /** Anything that a grid can show. */
 export type View =
   | { relation: number }
+  | { lines: string; withoutRows?: boolean }
   | ({ table: TableId } & Browsing)
   | { findings: FindingsId; show: 'rows' | 'keys' | 'amounts' | 'groups' | Change; explained?: boolean }
   | { findings: FindingsId; show: 'causes'; cause?: Cause; explained: true };
@@ -81,7 +84,7 @@ export async function changesSince(
     compareFindings(workspace.services, current.audit, step, { now, before, skipped }, job),
   );
   const keys = (change: Change) =>
-    countDistinct(lists[change].leads, (isOfBaseline(change) ? before : now).table.bodies[0].rowCount);
+    countDistinct(lists[change].leads, numberedRows((isOfBaseline(change) ? before : now).table));
   return {
     since: baseline.number,
     now,
@@ -113,10 +116,12 @@ export const newestTables =
 const isChange = (show: string): show is Change => CHANGES.some((change) => change === show);
 
 export const needsEngine = (view: View): boolean =>
-  'relation' in view || ('table' in view ? isBrowsing(view) : !!view.explained || isChange(view.show));
+  'relation' in view ||
+  ('table' in view ? isBrowsing(view) : 'findings' in view && (!!view.explained || isChange(view.show)));
 
 export async function openView(workspace: Workspace, view: View, job: Job): Promise<Sheet> {
   const files = workspace.files;
+  if ('lines' in view) return linesSheet(workspace, view.lines, !!view.withoutRows, job);
   if ('relation' in view) {
     const manifest = await workspace.manifest();
     const relation = manifest.ledger.relations.find(({ number }) => number === view.relation);
@@ -139,7 +144,7 @@ export async function openView(workspace: Workspace, view: View, job: Job): Prom
   const found = findingsIn(audit, findings);
   const list = await readRowList(files, found);
   const explanation = view.explained ? await workspace.explain(audit, found, job) : undefined;
-  const causes = found.matching && explanation;
+  const causes = found.hints?.explainRows ? explanation : undefined;
   if (view.show === 'causes' && explanation) {
     if (!causes) return nearDuplicateSheet(files, found, explanation, view.cause);
     const wanted = (at: number) => !view.cause || hintAt(causes, found, list, at)?.cause === view.cause;

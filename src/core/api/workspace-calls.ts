@@ -1,6 +1,6 @@
-import type { Job } from '../job';
+import type { Job } from '../base/job';
+import { list } from '../base/words';
 import type { Upload } from '../reading/read-file';
-import { list } from '../words';
 import { cleanUp, deleteDataset, deleteDtp, deleteRuns, deleteVersions } from '../workspace/clean-up';
 import { type GestureId, undo } from '../workspace/history';
 import { restoreVersion } from '../workspace/loading';
@@ -44,11 +44,11 @@ export const workspaceCalls = {
   restoreVersion: removal('restoreVersion', ({ dataset, version }) => `Restore version ${version} of ${dataset}`),
 
   cleanUp: (workspace: Workspace, request: Wanted<'cleanUp'>, job: Job) =>
-    workspace.changeForGood(job, (draft) => removals.cleanUp(draft, request), { sweeps: true }),
+    workspace.changeWithoutUndo(job, (draft) => removals.cleanUp(draft, request), { sweeps: true }),
 
   /** Returns the title of the gesture that it took back. */
   undo: (workspace: Workspace, wanted: GestureId, job: Job) =>
-    workspace.changeForGood(job, (draft) => undo(draft, wanted)),
+    workspace.changeWithoutUndo(job, (draft) => undo(draft, wanted)),
 
   /** What a removal would take away, and what would then stop working. */
   async losses(workspace: Workspace, { method, request }: Removal) {

@@ -1,15 +1,16 @@
 import { z } from 'zod';
-import { calculateField } from './calculate-field';
-import { checkMissingKeys } from './check-missing-keys';
-import { checkMultipleKeys } from './check-multiple-keys';
-import { combineDatasets } from './combine-datasets';
-import { deleteMissingKeys } from './delete-missing-keys';
-import { deleteMultipleKeys } from './delete-multiple-keys';
-import { expectation } from './expectation';
-import { filterRows } from './filter-rows';
-import { loadRecords } from './load-records';
-import type { Definition } from './operation';
-import { resolveMissingReferences } from './resolve-missing-references';
+import type { Definition } from './definition/operation';
+import { expectation } from './expectations/expectation';
+import { checkMissingKeys } from './keys/check-missing-keys';
+import { checkMultipleKeys } from './keys/check-multiple-keys';
+import { deleteMissingKeys } from './keys/delete-missing-keys';
+import { deleteMultipleKeys } from './keys/delete-multiple-keys';
+import { loadRecords } from './references/load-records';
+import { resolveMissingReferences } from './references/resolve-missing-references';
+import { calculateField } from './shaping/calculate-field';
+import { combineDatasets } from './shaping/combine-datasets';
+import { filterRows } from './shaping/filter-rows';
+import { summarise } from './shaping/summarise';
 
 export const DEFINITIONS = [
   checkMissingKeys,
@@ -19,6 +20,7 @@ export const DEFINITIONS = [
   filterRows,
   calculateField,
   combineDatasets,
+  summarise,
   resolveMissingReferences,
   loadRecords,
   expectation,
@@ -55,3 +57,6 @@ export const definitionOf = ({ operation: id }: { operation: OperationId }) =>
 
 export const titleOf = (step: Operation): string => step.name?.trim() || definitionOf(step).title;
 export const usesOf = (step: Operation) => definitionOf(step).reads(step);
+
+export const takesExceptions = (step: Operation): step is Operation & { target: string; exceptions?: string } =>
+  'exceptions' in definitionOf(step).settings.shape;

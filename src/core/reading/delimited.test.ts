@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { bytes, tieout } from '../../../test/support';
-import { linesEquation } from './account';
+import { linesEquation, notesOn } from './file-info';
 
 const { read } = tieout();
 const table = async (content, reading) => {
@@ -100,7 +100,7 @@ test('one column may hold commas', async () => {
   expect(await table('name\nDoe, Jane\nRoe, Kim\n')).toEqual([['name'], ['Doe, Jane'], ['Roe, Kim']]);
 });
 
-test('the first row is data only if it fits and recurs', async () => {
+test('the first row is data if it has the codes that the rest have', async () => {
   expect(await read('AA,1,JFK\nAA,2,LGA\nUA,3,JFK\n')).toMatchObject({
     fields: ['Column 1', 'Column 2', 'Column 3'],
     lines: [1, 2, 3],
@@ -135,24 +135,22 @@ describe('quotes', () => {
 describe('the end of the table', () => {
   const totalled = 'Stock list\n\nid;qty\nA;1\nB;2\nTotal;3\n';
 
-  test('a total is flagged, and left out on request', async () => {
+  test('a total is left out', async () => {
     expect((await read(totalled)).account).toMatchObject({
       headerLine: 3,
-      likelyTotal: 6,
-      lines: { rows: 3, titles: 1, empty: 1 },
+      lines: { rows: 2, titles: 1, empty: 1, total: 1 },
     });
-    expect(await table(totalled, { total: 'skip' })).toEqual(stock);
-    expect(await table('id,qty\nA,1\nB,2\nTotal,3\n', { total: 'skip' })).toEqual(stock);
+    expect(await table('id,qty\nA,1\nB,2\nTotal,3\n')).toEqual(stock);
   });
 
   test('leaving out totals loses nothing in a file without one', async () => {
     expect(await table('id,qty\nA,1\nB,2\n', { total: 'skip' })).toEqual(stock);
   });
 
-  test('notes are flagged, and left out on request', async () => {
-    const content = 'id,qty\nA,1\nB,2\n\n(2 rows affected)\n';
-    expect((await read(content)).account.likelyFooter).toBe(5);
-    expect(await table(content, { footer: 'skip' })).toEqual(stock);
+  test('notes are left out, or kept on request', async () => {
+    const content = 'id,qty\nA,1\nB,2\n\nCounted by the night shift\n';
+    expect(await table(content)).toEqual(stock);
+    expect((await read(content, { footer: 'keep' })).rows).toHaveLength(3);
   });
 });
 
@@ -171,7 +169,7 @@ describe('encodings', () => {
     ['\xCC\xEE\xF1\xEA\xE2\xE0', 'Москва'],
   ])('a single word decides the code page, and a note shows the guess: %#', async (raw, word) => {
     const { rows, account } = await read(bytes(`id,name\n${'A,Smith Ltd\n'.repeat(300)}B,${raw}\n`));
-    expect([rows.at(-1)[1], account.notes]).toEqual([word, [expect.stringContaining(word)]]);
+    expect([rows.at(-1)[1], notesOn(account)]).toEqual([word, [expect.stringContaining(word)]]);
   });
 
   test('the user has the last word, and a wrong choice is refused', async () => {

@@ -1,6 +1,7 @@
-import { Refusal } from '../problem';
-import { type Bytes, chunks, joinBytes } from '../store';
-import { quoted } from '../words';
+import { Refusal } from '../base/problem';
+import { type Bytes, chunks, joinBytes } from '../base/store';
+import { list, quoted } from '../base/words';
+import type { FileDoubt } from './doubts';
 
 /** What Unicode-aware programs and Windows write. Each is also a `TextDecoder` label. */
 export const ENCODINGS = [
@@ -41,17 +42,38 @@ const DETECTED: Record<string, string> = {
   cp949: 'euc-kr',
 };
 
+const WESTERN = 'windows-1252';
 const EVIDENCE_BYTES = 1 << 20;
 
-/** The lines that are not plain ASCII. The others say nothing of an encoding, and would drown those that do. */
+export function isUtf8(bytes: Uint8Array): boolean {
+  try {
+    new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function isAscii(bytes: Uint8Array): boolean {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  let [bits, at] = [0, 0];
+  for (; at + 4 <= bytes.length; at += 4) bits |= view.getInt32(at);
+  return (bits & 0x80808080) === 0 && bytes.subarray(at).every((byte) => byte < 128);
+}
+
+/** A sample of the lines that are not plain ASCII. The others say nothing of the encoding, and would dilute it. */
 async function evidenceOf(bytes: Bytes): Promise<Uint8Array> {
   const head = await bytes.read(0, Math.min(bytes.size, EVIDENCE_BYTES));
-  // UTF-16 and binary files have no lines of bytes.
+  // Zero bytes mean UTF-16 or a binary file, which cannot be split into lines byte by byte.
   if (head.includes(0)) return head;
   const kept: number[] = [];
   let rest: Uint8Array = new Uint8Array();
   for await (const part of chunks(bytes)) {
     const chunk = rest.length ? joinBytes([rest, part]) : part;
+    if (isAscii(chunk)) {
+      rest = chunk.subarray(Math.max(chunk.lastIndexOf(10) + 1, chunk.length - 1000));
+      continue;
+    }
     let start = 0;
     for (let at = 0, telling = false; at < chunk.length && kept.length < EVIDENCE_BYTES / 16; at++) {
       const byte = chunk[at] as number;
@@ -65,33 +87,84 @@ async function evidenceOf(bytes: Bytes): Promise<Uint8Array> {
     if (kept.length >= EVIDENCE_BYTES / 16 || rest.length > EVIDENCE_BYTES) break;
   }
   const last = kept.length < EVIDENCE_BYTES / 16 && rest.some((byte) => byte > 127) ? rest : new Uint8Array();
-  return kept.length + last.length ? joinBytes([Uint8Array.from(kept), last]) : head;
+  return kept.length + last.length ? joinBytes([Uint8Array.from(kept), last]) : head.subarray(0, 4096);
 }
 
-/** A wrong guess of UTF-8 or UTF-16 cannot pass, since decoding is strict. A code page is a guess, so it comes with a note. */
-export async function detectEncoding(name: string, bytes: Bytes): Promise<{ encoding: string; notes: string[] }> {
-  const [{ chardet }, evidence] = await Promise.all([import('jschardet'), evidenceOf(bytes)]);
-  const options = { maxBytes: EVIDENCE_BYTES, includeEncodings: Object.keys(DETECTED), compatNames: false };
-  const ranked = chardet.detectAll(evidence, { ...options, ignoreThreshold: true });
-  // On a few accents the Latin code pages score nearly alike, and the Western one is by far the commonest.
-  const western = ranked.find(
-    (found) => found.encoding === 'cp1252' && found.confidence > (ranked[0]?.confidence ?? 0) - 0.0065,
+export interface Encoding {
+  encoding: string;
+  notes: string[];
+  /** Set where other code pages score nearly as well, and give other letters. */
+  doubt?: FileDoubt;
+}
+
+const MOST_RIVALS = 2;
+const WORDS = /[^\s,;|"]*[^\0-\x7f][^\s,;|"]*/g;
+
+/** A word that two encodings read differently, as each reads it. */
+function differingWord(evidence: Uint8Array, encodings: string[]): string[] | undefined {
+  const [first = [], ...others] = encodings.map(
+    (label) => new TextDecoder(label).decode(evidence, { stream: true }).match(WORDS) ?? [],
   );
-  const encoding = (western ?? ranked[0])?.encoding;
-  const label = encoding === 'utf-16' && evidence[0] === 0xfe ? 'utf-16be' : DETECTED[encoding ?? ''];
-  const example =
-    label &&
-    !label.startsWith('utf') &&
-    /[^\s,;|"]*[^\0-\x7f][^\s,;|"]*/.exec(new TextDecoder(label).decode(evidence, { stream: true }));
-  if (label)
+  const at = first.findIndex((word, place) => others.every((words) => words[place] !== word));
+  return at < 0 ? undefined : [first, ...others].map((words) => words[at] ?? '');
+}
+
+/**
+ * Decides a file's encoding. Detected UTF-8 or UTF-16 overrides a code page that was `chosen`, perhaps for an earlier
+ * file: decoding is strict, so a wrong guess of those would fail. A detected code page is only a guess, and comes with
+ * a note or a doubt.
+ */
+export async function encodingOf(name: string, bytes: Bytes, chosen?: string): Promise<Encoding> {
+  if (chosen?.startsWith('utf')) return { encoding: chosen, notes: [] };
+  const evidence = await evidenceOf(bytes);
+  // The detector takes a sixth of a second to start, and has nothing to decide here.
+  if (!chosen && !evidence.includes(0) && isUtf8(evidence)) return { encoding: 'utf-8', notes: [] };
+  const { chardet } = await import('jschardet');
+  const options = { maxBytes: EVIDENCE_BYTES, includeEncodings: Object.keys(DETECTED), compatNames: false };
+  const ranked = chardet
+    .detectAll(evidence, { ...options, ignoreThreshold: true })
+    .flatMap(({ encoding, confidence }) => {
+      const label = encoding === 'utf-16' && evidence[0] === 0xfe ? 'utf-16be' : DETECTED[encoding ?? ''];
+      return label ? { label, confidence, isAscii: encoding === 'ascii' } : [];
+    });
+  const [best] = ranked;
+  if (best?.label.startsWith('utf') && !(chosen && best.isAscii))
     return {
-      encoding: label,
-      notes: example
-        ? [`The file does not say how it is encoded. It was read as ${label}, which gives ${quoted(example[0])}.`]
-        : [],
+      encoding: best.label,
+      notes: chosen ? [`The file is valid ${best.label}, so it was not read as ${chosen}.`] : [],
     };
-  const message = `${name} is a binary file, not text. Tieout reads CSV and other delimited text, Excel workbooks and Parquet. If it is text, choose its encoding.`;
-  throw new Refusal('file', message, { place: { file: name } });
+  if (chosen) return { encoding: chosen, notes: [] };
+  if (!best) {
+    const message = `${name} is a binary file, not text. Tieout reads CSV and other delimited text, Excel workbooks and Parquet. If it is text, choose its encoding.`;
+    throw new Refusal('file', message, { place: { file: name } });
+  }
+
+  // On a few accents the code pages score nearly alike, and the Western one is by far the commonest.
+  const within = (share: number, points: number) =>
+    ranked
+      .filter(({ confidence }) => confidence > Math.min(best.confidence * share, best.confidence - points))
+      .map(({ label }) => label);
+  const encoding = within(0.7, 0.0065).find((label) => label === WESTERN) ?? best.label;
+  const rivals = within(0.5, 0.0075)
+    .filter((label) => label !== encoding && /^\P{Co}+$/u.test(differingWord(evidence, [encoding, label])?.[1] ?? ''))
+    .sort((a, b) => Number(b === WESTERN) - Number(a === WESTERN))
+    .slice(0, MOST_RIVALS);
+  const [word = '', ...others] =
+    differingWord(evidence, [encoding, ...rivals]) ?? differingWord(evidence, [encoding]) ?? [];
+  const guess = `The file does not say how it is encoded. It was read as ${encoding}, which gives ${quoted(word)}`;
+  if (others.length === 0) return { encoding, notes: word ? [`${guess}.`] : [] };
+  const choices = [encoding, ...rivals].map((label, at) => ({
+    label: `${quoted([word, ...others][at] ?? '')} (${label})`,
+    read: { encoding: label },
+  }));
+  return {
+    encoding,
+    notes: [],
+    doubt: {
+      text: `${guess}, but that could be ${list([...new Set(others)].map(quoted)).replace(' and ', ' or ')}.`,
+      choices,
+    },
+  };
 }
 
 /** A decoder that throws on bytes that are not text in its encoding. */

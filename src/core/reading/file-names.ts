@@ -1,6 +1,7 @@
 // A dataset's files are known from month to month by their names, in which a date or a number changes.
-import { withoutMonths } from '../fields/month-names';
-import { looseName } from '../words';
+
+import { looseName } from '../base/words';
+import { withoutMonths } from '../values/month-names';
 
 export const stem = (file: string): string =>
   file
@@ -24,7 +25,7 @@ const SHAPES = [
 export const extendsName = (name: string, other: string, shape = SHAPES[0] as (name: string) => string): boolean =>
   `${shape(name)} `.startsWith(`${shape(other)} `);
 
-/** For each earlier name that a later one takes after, that later one. Names that several could take after get none. */
+/** Maps each earlier file name to the new name that corresponds to it. A name with no clear match is left out. */
 export function successors(before: string[], now: string[]): Map<string, string> {
   const found = new Map<string, string>();
   const left = () => {
@@ -55,8 +56,8 @@ export function successors(before: string[], now: string[]): Map<string, string>
 }
 
 /**
- * Earlier files that no new one takes after. If as many new ones are left over, the files were only named otherwise.
- * If fewer are, it cannot be told which of these are absent, and `isSure` is false.
+ * The earlier files that have no successor. None is absent if there are at least as many files as before. If some new
+ * files have no predecessor either, it cannot be told which of `names` are absent, and `isSure` is false.
  */
 export function absentMembers(before: string[], now: string[]): { names: string[]; isSure: boolean } {
   const found = successors(before, now);

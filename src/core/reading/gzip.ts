@@ -1,40 +1,41 @@
-import { checkpoint, type Job } from '../job';
-import { checkSize, LIMITS } from '../limits';
-import { errorText, Refusal } from '../problem';
-import { chunks, type Files } from '../store';
+import { checkpoint, type Job } from '../base/job';
+import { checkSize, LIMITS } from '../base/limits';
+import { Refusal } from '../base/problem';
+import { chunks, type Files, joinBytes } from '../base/store';
 import type { Input } from './delimited';
 
-/** Real tables shrink 5 to 50 times. Far beyond that, a small file could fill the disk before it met the size limit. */
-const MOST_GROWTH = 300;
-const ALWAYS_ALLOWED_BYTES = 200e6;
+/**
+ * The most that a packed file may unpack to. Real tables shrink 5 to 50 times. Without a limit on that ratio, a small
+ * file could fill the disk before it reached the size limit.
+ */
+export const unpackedLimit = (packed: number): number => Math.min(LIMITS.fileBytes, Math.max(200e6, packed * 300));
 
-export async function unpack(files: Files, { name, bytes }: Input, job: Job): Promise<Input> {
-  const limit = Math.min(LIMITS.fileBytes, Math.max(ALWAYS_ALLOWED_BYTES, bytes.size * MOST_GROWTH));
-  const source = chunks(bytes, 256 << 10);
-  let done = 0;
-  const packed = new ReadableStream<BufferSource>({
-    async pull(controller) {
-      const { value } = await source.next();
-      done += value?.length ?? 0;
-      if (value) controller.enqueue(value);
-      else controller.close();
-    },
-  });
-  const reader = packed.pipeThrough(new DecompressionStream('gzip')).getReader();
-  const next = () =>
-    reader.read().catch((error) => {
-      throw new Refusal('file', `${name} is damaged or cut short, and cannot be unpacked.`, {
-        place: { file: name },
-        detail: errorText(error),
-      });
-    });
+/**
+ * Unpacks a gzip file. It uses pako because browsers' own `DecompressionStream` refuses a file of several members, such
+ * as `cat` and parallel packers make.
+ */
+export async function unpack(files: Files, { name, bytes }: Input, job: Job): Promise<Pick<Input, 'file' | 'bytes'>> {
+  const { Inflate } = await import('pako');
   const writer = files.create();
-  for (let part = await next(), size = 0, parts = 0; !part.done; part = await next()) {
-    size += part.value.length;
-    checkSize(name, size, limit, 'unpacks to');
-    if (parts++ % 256 === 0) await checkpoint(job, `Unpacking ${name}`, done / bytes.size);
-    await writer.write(part.value);
+  const parts: Uint8Array[] = [];
+  let inflate: InstanceType<typeof Inflate> | undefined;
+  let [done, size] = [0, 0];
+  for await (const chunk of chunks(bytes, 128 << 10)) {
+    await checkpoint(job, `Unpacking ${name}`, done / bytes.size);
+    done += chunk.length;
+    // The library goes on to the next member by itself, unless one ends with a chunk.
+    if (!inflate || (inflate.ended && chunk[0] !== 0))
+      inflate = Object.assign(new Inflate(), { onData: (part: Uint8Array) => parts.push(part) });
+    if (!inflate.push(chunk)) break;
+    const unpacked = joinBytes(parts.splice(0));
+    size += unpacked.length;
+    checkSize(name, size, unpackedLimit(bytes.size), 'unpacks to');
+    await writer.write(unpacked);
   }
   const file = await writer.close();
-  return { name, file, bytes: await files.open(file) };
+  if (inflate?.ended && !inflate.err) return { file, bytes: await files.open(file) };
+  throw new Refusal('file', `${name} is damaged or cut short, and cannot be unpacked.`, {
+    place: { file: name },
+    detail: inflate?.msg,
+  });
 }

@@ -1,5 +1,7 @@
 import {
+  type ColumnData,
   type FileMetaData,
+  type ParquetReadOptions,
   parquetMetadataAsync,
   parquetRead,
   parquetSchema,
@@ -7,21 +9,24 @@ import {
   type SchemaTree,
 } from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
-import type { Format } from '../fields/formats';
-import { checkpoint, type Job } from '../job';
-import { checkFieldCount } from '../limits';
-import { errorText, Refusal, toProblem } from '../problem';
-import { aligned, type Files } from '../store';
+import { checkpoint, type Job } from '../base/job';
+import { checkFieldCount } from '../base/limits';
+import { errorText, Refusal, toProblem } from '../base/problem';
+import { aligned, type Files } from '../base/store';
+import { quoted } from '../base/words';
 import { BodyWriter, SYSTEM_COLUMNS } from '../tables/written-body';
-import { noLines } from './account';
+import type { Format } from '../values/formats';
+import { floatText, plainNumber, scaledText } from '../values/plain-number';
 import type { Input } from './delimited';
-import { nameColumns } from './header';
-import { floatText, plainNumber } from './plain-number';
+import { nameColumns } from './field-names';
+import { noLines } from './file-info';
 import type { Read } from './tabulate';
 
 interface Column {
   declared: Format;
   text(value: never): string;
+  /** Set for bytes with no declared meaning, which older writers also use for text. */
+  mayBeText?: boolean;
 }
 
 function timestampText(ticks: bigint, perSecond: bigint): string {
@@ -47,13 +52,17 @@ const hex = (bytes: Uint8Array) => Array.from(bytes, (byte) => byte.toString(16)
 function decimalText(stored: number | bigint | Uint8Array, scale: number): string {
   const value =
     stored instanceof Uint8Array ? BigInt.asIntN(stored.length * 8, BigInt(`0x0${hex(stored)}`)) : BigInt(stored);
-  const digits = String(value < 0n ? -value : value).padStart(scale + 1, '0');
-  return `${value < 0n ? '-' : ''}${scale ? `${digits.slice(0, -scale)}.${digits.slice(-scale)}` : digits}`;
+  return scaledText(value, scale);
+}
+
+function textIn(bytes: Uint8Array): string | undefined {
+  const text = new TextDecoder('utf-8', { ignoreBOM: true }).decode(bytes);
+  return /[^\P{Cc}\t\r\n]|\ufffd/u.test(text) ? undefined : text;
 }
 
 const anyText = (value: unknown): string =>
   value instanceof Uint8Array
-    ? new TextDecoder().decode(value)
+    ? (textIn(value) ?? hex(value))
     : typeof value === 'object'
       ? JSON.stringify(value, (_, part) =>
           typeof part === 'bigint' || part instanceof Uint8Array ? anyText(part) : part,
@@ -67,6 +76,23 @@ function takeDecimalScale(element: SchemaElement): number | undefined {
   element.converted_type = undefined;
   element.logical_type = undefined;
   return logical?.scale ?? element.scale ?? 0;
+}
+
+const isDecimal = ({ converted_type, logical_type }: SchemaElement) =>
+  converted_type === 'DECIMAL' || logical_type?.type === 'DECIMAL';
+const hasDecimal = ({ element, children }: SchemaTree): boolean => isDecimal(element) || children.some(hasDecimal);
+
+function refuseMisread(file: string, schema: SchemaTree[]): void {
+  const names = schema.map(({ element }) => element.name);
+  const twice = names.find((name, at) => names.indexOf(name) < at);
+  const nested = schema.find(({ children }) => children.some(hasDecimal))?.element.name;
+  const refuse = (cause: string) => new Refusal('file', `${file} ${cause}`, { place: { file } });
+  if (twice !== undefined)
+    throw refuse(`has two columns called ${quoted(twice)}, which cannot be read apart. Export it with distinct names.`);
+  if (nested !== undefined)
+    throw refuse(
+      `has decimals nested inside ${quoted(nested)}, which would be rounded. Export them as columns of their own.`,
+    );
 }
 
 function columnOf({ element, children }: SchemaTree): Column {
@@ -90,7 +116,11 @@ function columnOf({ element, children }: SchemaTree): Column {
   if (element.type === 'DOUBLE') return { declared: 'number-point', text: plainNumber };
   if (element.type === 'INT32' || element.type === 'INT64') return { declared: 'number-point', text: String };
   const binary = (value: unknown) => (value instanceof Uint8Array ? hex(value) : anyText(value));
-  return { declared: 'text', text: element.type === 'FIXED_LEN_BYTE_ARRAY' ? binary : anyText };
+  return {
+    declared: 'text',
+    text: binary,
+    mayBeText: element.type === 'BYTE_ARRAY' && !/UTF8|STRING|JSON/.test(annotation),
+  };
 }
 
 async function writeRows(files: Files, { name, bytes }: Input, job: Job): Promise<Read> {
@@ -101,7 +131,21 @@ async function writeRows(files: Files, { name, bytes }: Input, job: Job): Promis
   const metadata: FileMetaData = await parquetMetadataAsync(file);
   const schema = parquetSchema(metadata).children;
   checkFieldCount(name, 1, schema.length);
+  refuseMisread(name, schema);
   const columns = schema.map(columnOf);
+  const read = (part: Partial<ParquetReadOptions>) =>
+    parquetRead({ file, metadata, compressors, parsers, utf8: false, ...part });
+  for (const [at, column] of columns.entries()) {
+    if (!column.mayBeText) continue;
+    let isText = true;
+    const onChunk = ({ columnData }: ColumnData) => {
+      isText &&= Array.from(columnData as unknown[]).every(
+        (value) => !(value instanceof Uint8Array) || textIn(value) !== undefined,
+      );
+    };
+    await read({ columns: [schema[at]?.element.name as string], onChunk });
+    if (isText) column.text = anyText;
+  }
   const writer = new BodyWriter(files, columns.length);
   const onComplete = (rows: unknown[][]) => {
     for (const row of rows) {
@@ -114,16 +158,7 @@ async function writeRows(files: Files, { name, bytes }: Input, job: Job): Promis
   for (const group of metadata.row_groups) {
     const rowStart = writer.rowCount;
     await checkpoint(job, `Reading ${name}`, rowStart / Number(metadata.num_rows));
-    await parquetRead({
-      file,
-      metadata,
-      compressors,
-      parsers,
-      utf8: false,
-      rowStart,
-      rowEnd: rowStart + Number(group.num_rows),
-      onComplete,
-    });
+    await read({ rowStart, rowEnd: rowStart + Number(group.num_rows), onComplete });
     await writer.flush();
   }
   if (writer.rowCount !== Number(metadata.num_rows))
@@ -132,7 +167,7 @@ async function writeRows(files: Files, { name, bytes }: Input, job: Job): Promis
   return {
     body: await writer.close(),
     fields: names.map((name, c) => ({ name, body: 0, column: c + SYSTEM_COLUMNS, declared: columns[c]?.declared })),
-    findings: { kind: 'parquet', lines: { ...noLines(), rows: writer.rowCount }, notes: [] },
+    info: { kind: 'parquet', lines: { ...noLines(), rows: writer.rowCount }, notes: [] },
   };
 }
 

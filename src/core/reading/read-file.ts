@@ -1,12 +1,15 @@
-import type { Job } from '../job';
-import { checkSize, LIMITS } from '../limits';
-import { Refusal } from '../problem';
-import type { FileId, Files } from '../store';
+import type { Job } from '../base/job';
+import { checkSize, LIMITS } from '../base/limits';
+import { Refusal } from '../base/problem';
+import type { FileId, Files } from '../base/store';
+import type { PassCache } from '../tables/scan/pass-cache';
 import type { Table } from '../tables/table';
-import type { Account } from './account';
-import { type Input, readDelimited } from './delimited';
+import { type Input, type Opened, openDelimited } from './delimited';
+import type { FileInfo } from './file-info';
 import { unpack } from './gzip';
-import type { Reading } from './settings';
+import { notATable, refuseIfNoTable } from './not-a-table';
+import type { Plain } from './plain';
+import type { ReadOptions } from './settings';
 import type { Read } from './tabulate';
 
 /** A file that a user has handed over. */
@@ -16,42 +19,78 @@ export interface Upload {
 }
 
 /** Contents outrank the extension: ERP systems save text as `.xls`, and people rename workbooks to `.csv`. */
-async function readContent(files: Files, input: Input, settings: Reading, job: Job, packed = false): Promise<Read> {
+async function openContent(
+  files: Files,
+  input: Input,
+  settings: ReadOptions,
+  job: Job,
+  packed = false,
+): Promise<Opened & { file?: FileId }> {
   const { name, bytes } = input;
   const refuse = (cause: string) => new Refusal('file', `${name} ${cause}`, { place: { file: name } });
   if (bytes.size === 0) throw refuse('is empty: it has no header and no rows.');
-  checkSize(name, bytes.size, LIMITS.fileBytes);
   const magic = String.fromCharCode(...(await bytes.read(0, Math.min(64, bytes.size))));
   const extension = /\.(\w+)(?:\.gz)?$/i.exec(name)?.[1]?.toLowerCase() ?? '';
-  if (magic.startsWith('\x1f\x8b') && !packed)
-    return readContent(files, await unpack(files, input, job), settings, job, true);
-  if (magic.startsWith('%PDF-')) throw refuse('is a PDF, not a table. Export the data as CSV or Excel.');
-  if (extension === 'parquet' || magic.startsWith('PAR1\x15'))
-    return (await import('./parquet')).readParquet(files, input, job);
-  const markup = extension === 'xls' && /^(?:\xef\xbb\xbf)?\s*</.test(magic);
-  if (markup || extension === 'xlsx' || magic.startsWith('PK\x03\x04') || magic.startsWith('\xd0\xcf\x11\xe0')) {
-    if (!markup && !/^(?:PK|\xd0\xcf)/.test(magic))
-      throw refuse('is damaged, or is not an Excel workbook. If it is text, name it .csv.');
-    return (await import('./workbook')).readWorkbook(files, input, settings, job);
+  if (magic.startsWith('\x1f\x8b') && !packed) {
+    const inner = await unpack(files, input, job);
+    return { ...(await openContent(files, { ...input, ...inner }, settings, job, true)), file: inner.file };
   }
-  return readDelimited(files, input, settings, job);
+  if (magic.startsWith('%PDF-')) throw notATable(name, 'a PDF');
+  if (extension === 'parquet' || magic.startsWith('PAR1\x15'))
+    return { read: async (job) => (await import('./parquet')).readParquet(files, input, job) };
+  const isMarkup = extension === 'xls' && /^(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*</.test(magic);
+  if (isMarkup || magic.startsWith('PK\x03\x04') || magic.startsWith('\xd0\xcf\x11\xe0'))
+    return { read: async (job) => (await import('./workbook')).readWorkbook(files, input, settings, job) };
+  if (extension === 'xlsx') {
+    refuseIfNoTable(name, magic);
+    throw refuse('is damaged, or is not an Excel workbook. If it is text, name it .csv.');
+  }
+  const { plain, read } = await openDelimited(files, input, settings);
+  const withMark = (own: Read) => ({
+    ...own,
+    isPlainUtf8: own.info.encoding === 'utf-8' && !magic.startsWith('\xef\xbb\xbf'),
+  });
+  return { plain, read: async (job) => withMark(await read(job)) };
 }
 
-/** One file as a table, with the account of how it was read. Needs no engine. */
-export async function readFile(
-  files: Files,
+export interface OpenFile {
+  /** The file that is read, which for a packed one is not the upload. */
+  file: FileId;
+  plain?: Plain;
+  /** The file as a table, with what is known of how it was read. Its digest is left to the caller. */
+  read(job: Job): Promise<{ table: Table; info: Omit<FileInfo, 'sha256'> }>;
+}
+
+/** Looks at the start of a file. Needs no engine. See `Input` for `everyLine`. */
+export async function openFile(
+  { files, passes }: { files: Files; passes: PassCache },
   { name, file }: Upload,
-  settings: Reading,
+  settings: ReadOptions,
   job: Job,
-): Promise<{ table: Table; account: Account }> {
+  everyLine = false,
+): Promise<OpenFile> {
   const bytes = await files.open(file);
-  const hashing = files.sha256(file);
-  hashing.catch(() => {});
-  const { body, fields, findings } = await readContent(files, { name, file, bytes }, settings, job);
-  if (body.rowCount > LIMITS.rows) throw new Refusal('limit', `${name} has over 2 billion rows, which is the limit.`);
-  const separator = findings.separator?.replace(/(?<=.) $/, '') ?? ',';
+  checkSize(name, bytes.size, LIMITS.fileBytes);
+  const opened = await openContent(files, { name, file, bytes, passes, everyLine }, settings, job);
   return {
-    table: { bodies: [body], fields, rowCount: body.rowCount, origins: [name], separator },
-    account: { name, file, size: bytes.size, sha256: await hashing, ...findings },
+    file: opened.file ?? file,
+    plain: opened.plain,
+    async read(job) {
+      const { body, fields, info, origins = [name], isPlainUtf8 } = await opened.read(job);
+      if (body.rowCount > LIMITS.rows)
+        throw new Refusal('limit', `${name} has over 2 billion rows, which is the limit.`);
+      const separator = info.separator?.replace(/(?<=.) $/, '') ?? ',';
+      return {
+        table: {
+          bodies: [body],
+          fields,
+          rowCount: body.rowCount,
+          origins,
+          separator,
+          plainUtf8: isPlainUtf8 || undefined,
+        },
+        info: { name, file, size: bytes.size, ...info },
+      };
+    },
   };
 }

@@ -1,16 +1,25 @@
 import Papa from 'papaparse';
-import { checkpoint, type Job } from '../job';
-import { LIMITS } from '../limits';
-import { Refusal } from '../problem';
-import { type Bytes, chunks } from '../store';
-import { count } from '../words';
+import { checkpoint, type Job } from '../base/job';
+import { LIMITS } from '../base/limits';
+import { Refusal } from '../base/problem';
+import { type Bytes, chunks } from '../base/store';
+import { count } from '../base/words';
 import { strictDecoder } from './encoding';
-import type { FileRecord } from './records';
+import type { FileRecord } from './lines/records';
+import { SimpleLines } from './lines/simple-lines';
+import type { Layout } from './printed/layout';
 
-export interface Dialect {
+export interface CsvDialect {
   /** Absent for a file of one column. */
   separator?: string;
-  quotes: boolean;
+  /** Absent where quotes are ordinary characters. */
+  quote?: '"' | "'";
+  /** Whether a quote inside a cell is written `\"`. */
+  backslashes?: boolean;
+  /** Whether each line is one quoted cell, which holds the real line. */
+  isWrapped?: boolean;
+  /** In place of all those, for text that is printed in columns. */
+  layout?: Layout;
 }
 
 /** Stands in for a separator or quote that the file does not have. A lone surrogate never comes out of a decoder. */
@@ -18,16 +27,19 @@ const NONE = '\ud800';
 const NO_QUOTE = '\ud801';
 
 /** PapaParse's own line-end guess merges rows under mixed line ends, so it is only ever given `\n`. */
-function parse(text: string, { separator, quotes }: Dialect, options: { preview?: number; partial?: boolean }) {
+function parse(text: string, { separator, quote }: CsvDialect, options: { preview?: number; partial?: boolean }) {
   const config = {
     delimiter: separator ?? NONE,
     newline: '\n',
-    quoteChar: quotes ? '"' : NO_QUOTE,
+    quoteChar: quote ?? NO_QUOTE,
     preview: options.preview,
   } as const;
-  const parser = new Papa.Parser({ ...config, fastMode: options.preview ? false : !quotes || undefined });
+  const parser = new Papa.Parser({ ...config, fastMode: options.preview ? false : !quote || undefined });
   return parser.parse(text, 0, options.partial ?? false) as Papa.ParseResult<string[]>;
 }
+
+const withoutBackslashes = (text: string, { backslashes }: CsvDialect) =>
+  backslashes ? text.replace(/\\(["\\])/g, (_, escaped) => (escaped === '"' ? '""' : escaped)) : text;
 
 function lineBreaks(text: string): number {
   let breaks = 0;
@@ -36,24 +48,45 @@ function lineBreaks(text: string): number {
 }
 
 /** Turns a lone `\r` into `\n`, except inside a quoted cell. The length stays the same. */
-function withoutLoneReturns(text: string, { separator = NONE, quotes }: Dialect): string {
-  if (!/\r(?!\n)/.test(text)) return text;
+function withoutLoneReturns(text: string, { separator = NONE, quote }: CsvDialect): string {
+  if (!text.includes('\r') || !/\r(?!\n)/.test(text)) return text;
   const cellStart = `(?<=^|[\\r\\n]|${separator.replace(/[^\w]/g, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, '0')}`)})`;
-  const pattern = new RegExp(`${quotes ? `${cellStart}"[^"]*(?:""[^"]*)*(?:"|$)|` : ''}\\r(?!\\n)`, 'g');
+  const pattern = new RegExp(
+    `${quote ? `${cellStart}"[^"]*(?:""[^"]*)*(?:"|$)|`.replaceAll('"', quote) : ''}\\r(?!\\n)`,
+    'g',
+  );
   return text.replace(pattern, (found) => (found === '\r' ? '\n' : found));
 }
 
-function toRecord(cells: string[], line: number, mayHoldBreaks: boolean): FileRecord {
-  const last = cells[cells.length - 1] as string;
-  if (last.charCodeAt(last.length - 1) === 13) cells[cells.length - 1] = last.slice(0, -1);
-  let lineCount = 1;
-  if (mayHoldBreaks) for (const cell of cells) lineCount += lineBreaks(cell);
-  return { line, lineCount, cells };
+/**
+ * Undoes two things that a spreadsheet writes: `="0071"`, which keeps a code's zeros, and quotes around a whole line.
+ */
+function unwrapped(cells: string[], dialect: CsvDialect): string[] {
+  const [{ separator = NONE, isWrapped }, [only = '']] = [dialect, cells];
+  const isLine = cells.length === 1 && (isWrapped || only.includes(`${separator}"`) || only.includes(`"${separator}`));
+  const inner = isLine ? parse(only, dialect, {}) : undefined;
+  const own = inner?.data.length === 1 && inner.errors.length === 0 ? (inner.data[0] as string[]) : cells;
+  for (let at = 0; at < own.length; at++) {
+    const cell = own[at] as string;
+    if (cell.charCodeAt(0) === 61 && /^="[^"]*"$/.test(cell)) own[at] = cell.slice(2, -1);
+  }
+  return own;
 }
 
-/** The first records of a text, each parsed on its own, so that a title's stray quote spoils only its own line. */
-export function headRecords(head: string, dialect: Dialect, firstLine: number, most: number): FileRecord[] {
-  const text = head.replace(/\r\n?/g, '\n');
+function toRecord(cells: string[], line: number, dialect: CsvDialect, hasQuotes: boolean): FileRecord {
+  const last = cells[cells.length - 1] as string;
+  if (last.charCodeAt(last.length - 1) === 13) cells[cells.length - 1] = last.slice(0, -1);
+  if (dialect.layout)
+    return { line, lineCount: 1, cells: dialect.layout.split((cells[0] as string).replaceAll('\f', '')) };
+  if (!hasQuotes) return { line, lineCount: 1, cells };
+  let lineCount = 1;
+  for (const cell of cells) lineCount += lineBreaks(cell);
+  return { line, lineCount, cells: unwrapped(cells, dialect) };
+}
+
+/** The first records of a text. Each is parsed on its own, so that a stray quote in a title affects only that line. */
+export function headRecords(head: string, dialect: CsvDialect, firstLine: number, most: number): FileRecord[] {
+  const text = withoutBackslashes(head.replace(/\r\n?/g, '\n'), dialect);
   const records: FileRecord[] = [];
   for (let at = 0, line = firstLine; at < text.length && records.length < most; ) {
     const { data, errors, meta } = parse(text.slice(at), dialect, { preview: 1 });
@@ -68,13 +101,15 @@ export function headRecords(head: string, dialect: Dialect, firstLine: number, m
             .split(dialect.separator ?? NONE),
           broken: true,
         }
-      : toRecord(data[0] ?? [''], line, true);
+      : toRecord(data[0] ?? [''], line, dialect, true);
     records.push(record);
     line += record.lineCount;
     at = errors.length ? lineEnd : at + meta.cursor;
   }
   return records;
 }
+
+const BATCH_CHARACTERS = 32_000;
 
 /** A file's text in pieces that end at a line end; a last line gets one. */
 async function* wholeLines(name: string, bytes: Bytes, encoding: string, job: Job): AsyncGenerator<string> {
@@ -101,7 +136,11 @@ async function* wholeLines(name: string, bytes: Bytes, encoding: string, job: Jo
     const piece = text.slice(0, end);
     lines += lineBreaks(piece);
     if (rest.length > LIMITS.rowCharacters) throw rowTooLong(name, lines + 1);
-    yield piece;
+    // Small batches are quicker, since their records are freed before the garbage collector has to move them.
+    for (let from = 0, to = 0; from < piece.length; from = to) {
+      to = piece.indexOf('\n', from + BATCH_CHARACTERS) + 1 || piece.length;
+      yield piece.slice(from, to);
+    }
   }
   rest += decode();
   // DOS programs end a file with Ctrl-Z.
@@ -113,41 +152,56 @@ function rowTooLong(file: string, line: number): Refusal {
   return new Refusal('limit', message, { place: { file, line } });
 }
 
-function brokenQuote(file: string, line: number, cause: string): Refusal {
-  const message = `${file}, line ${line}, ${cause}, so rows could be lost. Mend that line, or read the file with quotes as ordinary characters.`;
-  return new Refusal('file', message, { place: { file, line } });
+export class BrokenQuote extends Refusal {
+  readonly hasBackslash: boolean;
+
+  /** `text` is the part of the file where it was found. */
+  constructor(file: string, line: number, cause: string, text: string) {
+    const message = `${file}, line ${line}, ${cause}, so rows could be lost. Mend that line, or read the file with quotes as ordinary characters.`;
+    super('file', message, { place: { file, line } });
+    this.hasBackslash = text.includes('\\"');
+  }
 }
 
 /** Every record from `firstLine` on. Throws rather than lose or merge a row. */
 export async function* textRecords(
   file: { name: string; bytes: Bytes; encoding: string },
-  dialect: Dialect,
+  dialect: CsvDialect,
   firstLine: number,
   job: Job,
-): AsyncGenerator<FileRecord[]> {
+): AsyncGenerator<FileRecord[] | SimpleLines> {
   let [open, line] = ['', 1];
   for await (let piece of wholeLines(file.name, file.bytes, file.encoding, job)) {
     for (; line < firstLine && piece; line++) piece = piece.replace(/^[^\r\n]*(?:\r\n?|\n)/, '');
-    const text = withoutLoneReturns(open + piece, dialect);
+    const text = withoutLoneReturns(open + withoutBackslashes(piece, dialect), dialect);
     if (!text) continue;
+    const mayBeSimple = !open && dialect.separator && !dialect.isWrapped && dialect.quote === '"';
+    const simple = mayBeSimple && SimpleLines.of(text, dialect.separator as string, line);
+    if (simple) {
+      yield simple;
+      // The caller has gone through all its lines.
+      line = simple.line + 1;
+      continue;
+    }
     const { data, errors, meta } = parse(text, dialect, { partial: true });
-    const quoted = text.includes('"');
+    const quoted = text.includes(dialect.quote ?? '"');
     const records: FileRecord[] = [];
     for (const cells of data) {
       if (records.length === errors[0]?.row) break;
-      const record = toRecord(cells, line, quoted);
+      const record = toRecord(cells, line, dialect, quoted);
       records.push(record);
       line += record.lineCount;
     }
     if (errors.length)
-      throw brokenQuote(
+      throw new BrokenQuote(
         file.name,
         line,
         'has a quoted cell with more text after its closing quote, or no closing quote',
+        text,
       );
     open = text.slice(meta.cursor);
     if (open.length > LIMITS.rowCharacters) throw rowTooLong(file.name, line);
     yield records;
   }
-  if (open) throw brokenQuote(file.name, line, 'opens a quote that is never closed');
+  if (open) throw new BrokenQuote(file.name, line, 'opens a quote that is never closed', open);
 }

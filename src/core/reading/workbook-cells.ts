@@ -1,5 +1,5 @@
 import { type CellObject, SSF } from '@e965/xlsx';
-import { plainNumber } from './plain-number';
+import { plainNumber } from '../values/plain-number';
 
 const ERRORS: Record<number, string> = {
   0: '#NULL!',
@@ -15,11 +15,19 @@ const DAY_MS = 86_400_000;
 const [UNIX_EPOCH, LAG_1904] = [25_569, 1462];
 const LAST_SERIAL = 2_958_466;
 
-type Shown = 'date' | 'duration' | 'padded' | 'number';
+/** A time of day that is shown for a serial past this is a date's. Below it, it may be a sum of hours. */
+const FIRST_DATED_TIME = 1000;
+
+type Shown = 'date' | 'time' | 'duration' | 'padded' | 'number';
 
 function shownAs(numberFormat: string): Shown {
   const codes = numberFormat.replace(/"[^"]*"|\\.|\[(?![hms]+\])[^\]]*\]|[_*]./gi, '').split(';')[0] as string;
-  if (SSF.is_date(numberFormat)) return /[yd]|mmm/i.test(codes) || !/[hs]/i.test(codes) ? 'date' : 'duration';
+  // Excel's XML files have names for some formats.
+  if (/^(?:euro )?currency$/i.test(numberFormat)) return 'number';
+  if (SSF.is_date(numberFormat)) {
+    if (codes.includes('[')) return 'duration';
+    return /[yd]|mmm/i.test(codes) || !/[hs]/i.test(codes) ? 'date' : 'time';
+  }
   return /^[^#.,]*0[^#.,]*0[^E%]*$/i.test(codes) ? 'padded' : 'number';
 }
 
@@ -38,7 +46,13 @@ function durationText(serial: number): string {
   return String(Math.floor(ms / 3_600_000)).padStart(2, '0') + clock(ms).slice(2);
 }
 
-/** Turns one workbook's cells into text: ISO for dates, and a number's full stored value unless zeros pad it. */
+/** Excel shows and compares 15 digits, so those past them are noise. A whole number may be an id, and keeps them all. */
+function numberText(value: number): string {
+  const text = plainNumber(value);
+  return text.length <= 16 || Number.isInteger(value) ? text : plainNumber(Number(value.toPrecision(15)));
+}
+
+/** Turns one workbook's cells into text: ISO for dates, and a number's stored value unless zeros pad it. */
 export function cellReader(date1904: boolean): (cell: CellObject | undefined) => string {
   const formats = new Map<string, Shown>();
   return (cell) => {
@@ -50,7 +64,8 @@ export function cellReader(date1904: boolean): (cell: CellObject | undefined) =>
     if (!formats.has(numberFormat)) formats.set(numberFormat, shownAs(numberFormat));
     const shown = formats.get(numberFormat);
     if (shown === 'padded' && Number.isInteger(cell.v)) return SSF.format(numberFormat, cell.v);
-    if (shown === 'number' || shown === 'padded' || cell.v < 0 || cell.v >= LAST_SERIAL) return plainNumber(cell.v);
-    return shown === 'date' ? dateText(cell.v, date1904) : durationText(cell.v);
+    if (shown === 'number' || shown === 'padded' || cell.v < 0 || cell.v >= LAST_SERIAL) return numberText(cell.v);
+    const isDate = shown === 'date' || (shown === 'time' && cell.v >= FIRST_DATED_TIME);
+    return isDate ? dateText(cell.v, date1904) : durationText(cell.v);
   };
 }

@@ -214,6 +214,16 @@ describe('Parquet', () => {
     );
   });
 
+  test('nested decimals, which the library would round, are refused', async () => {
+    await expect(read(await parquet('SELECT [1.10::DECIMAL(30, 2)] AS parts'))).rejects.toThrow(
+      'nested inside “parts”',
+    );
+  });
+
+  test('bytes that are all text are read as text', async () => {
+    expect((await read(await parquet("SELECT encode('Müller') AS name"))).rows).toEqual([['Müller']]);
+  });
+
   test('an empty text is not NULL', async () => {
     const file = await parquet("FROM (VALUES (''), (NULL)) AS t(k)");
     expect((await read(file)).rows).toEqual([[''], [null]]);

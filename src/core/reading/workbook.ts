@@ -1,167 +1,141 @@
-import { type CellObject, type ParsingOptions, read, type WorkBook, type WorkSheet } from '@e965/xlsx';
-import { checkpoint, type Job } from '../job';
-import { checkSize, LIMITS } from '../limits';
-import { errorText, Refusal } from '../problem';
-import type { Files } from '../store';
-import { findName } from '../tables/table';
-import { SYSTEM_COLUMNS } from '../tables/written-body';
-import { list, plural, quoted } from '../words';
-import { readZip } from '../zip';
+// Which of a workbook's sheets are read.
+import type { WorkBook } from '@e965/xlsx';
+import { checkpoint, type Job } from '../base/job';
+import { checkSize, LIMITS } from '../base/limits';
+import { Refusal } from '../base/problem';
+import type { Files } from '../base/store';
+import { findName, freeName, list, looseName, quoted } from '../base/words';
+import { stackTables } from '../tables/stack';
+import type { Table } from '../tables/table';
 import type { Input } from './delimited';
-import { locateTable } from './header';
-import type { FileRecord } from './records';
-import type { Reading } from './settings';
-import { type Read, tabulate } from './tabulate';
-import { cellReader } from './workbook-cells';
+import { type ContentInfo, type LineCounts, noLines } from './file-info';
+import { isFilled } from './lines/records';
+import type { ReadOptions } from './settings';
+import { filledCount, rowsOf, Sheet } from './sheet';
+import type { Read } from './tabulate';
+import { openWorkbook } from './workbook-file';
 
-type Cells = (CellObject | undefined)[];
-
-const OPTIONS: ParsingOptions = {
-  dense: true,
-  cellNF: true,
-  cellText: false,
-  cellHTML: false,
-  sheetStubs: true,
-  raw: true,
-  UTC: true,
-};
-const HEAD_ROWS = 300;
-const BATCH_ROWS = 5000;
-
-/** SheetJS checks neither how far a workbook unpacks nor its checksums, and would read a damaged cell as it finds it. */
-async function checkPackage({ name, bytes }: Input, job: Job): Promise<void> {
-  const parts = [...(await readZip(bytes)).values()];
-  checkSize(
-    name,
-    parts.reduce((sum, part) => sum + part.uncompressedSize, 0),
-    LIMITS.workbookUnpackedBytes,
-    'unpacks to',
-  );
-  for (const part of parts) await part.getData(new WritableStream(), { signal: job.signal });
-}
-
-async function open(input: Input, job: Job): Promise<WorkBook> {
-  const { name, bytes } = input;
-  const data = await bytes.read(0, bytes.size);
-  try {
-    if (data[0] === 0x50) await checkPackage(input, job);
-    return read(data, OPTIONS);
-  } catch (error) {
-    job.signal.throwIfAborted();
-    if (error instanceof Refusal) throw error;
-    const cause = /password|encrypt/i.test(errorText(error))
-      ? 'is protected by a password. Save a copy without one'
-      : 'is damaged, or is not an Excel workbook. Open it in Excel and save it again; unpack a zip archive first';
-    throw new Refusal('file', `${name} ${cause}.`, { place: { file: name }, detail: errorText(error) });
-  }
-}
-
-const rowsOf = (sheet: WorkSheet | undefined): (Cells | undefined)[] => sheet?.['!data'] ?? [];
-const filledCount = (cells: Cells | undefined) =>
-  cells?.filter((cell) => cell?.v !== undefined && cell.v !== '').length ?? 0;
+/** The visible sheets with this many rows of this many cells. One that could not be parsed may have them. */
+const sheetsWith = (book: WorkBook, rows: number, cells: number) =>
+  book.SheetNames.filter((name, at) => {
+    let found = 0;
+    const isFull =
+      !book.Sheets[name] || rowsOf(book.Sheets[name]).some((row) => filledCount(row) >= cells && ++found >= rows);
+    return isFull && !book.Workbook?.Sheets?.[at]?.Hidden;
+  });
 
 /** The first visible sheet that holds a table, so not a cover sheet; failing that, the first that holds anything. */
-function chooseSheet(name: string, book: WorkBook, wanted?: string): string {
+function chooseSheet(file: string, book: WorkBook, wanted?: string): string {
   const names = book.SheetNames;
-  if (wanted !== undefined) {
-    const found = findName(names, wanted);
-    if (found !== undefined) return found;
-    throw new Refusal(
-      'settings',
-      `${name} has no sheet ${quoted(wanted)}. Its sheets are ${list(names.map(quoted))}.`,
-      { place: { file: name } },
-    );
-  }
-  const visible = names.filter((_, at) => !book.Workbook?.Sheets?.[at]?.Hidden);
-  const withRows = (rows: number, cells: number) =>
-    visible.find(
-      (sheet) =>
-        !book.Sheets[sheet] || rowsOf(book.Sheets[sheet]).filter((row) => filledCount(row) >= cells).length >= rows,
-    );
-  return withRows(2, 2) ?? withRows(2, 1) ?? withRows(1, 1) ?? names[0] ?? '';
+  if (wanted === undefined)
+    return sheetsWith(book, 2, 2)[0] ?? sheetsWith(book, 2, 1)[0] ?? sheetsWith(book, 1, 1)[0] ?? names[0] ?? '';
+  const found = findName(names, wanted);
+  if (found !== undefined) return found;
+  const message = `${file} has no sheet ${quoted(wanted)}. Its sheets are ${list(names.map(quoted))}.`;
+  throw new Refusal('settings', message, { place: { file } });
 }
 
-/** Gives every row of a merged range its value. Across columns the value stays in the first, where it was typed. */
-function fillMerges(sheet: WorkSheet): { line: number }[] {
-  const rows = rowsOf(sheet);
-  const merges = (sheet['!merges'] ?? []).filter(({ s, e }) => e.r > s.r && rows[s.r]?.[s.c]?.v !== undefined);
-  for (const { s, e } of merges) {
-    for (let r = s.r + 1; r <= Math.min(e.r, rows.length - 1); r++) {
-      const row = rows[r];
-      if (row && filledCount(row) > 0) row[s.c] = rows[s.r]?.[s.c];
-    }
-  }
-  return merges.map(({ e }) => ({ line: e.r + 1 }));
-}
-
-export async function readWorkbook(files: Files, input: Input, settings: Reading, job: Job): Promise<Read> {
-  const { name, bytes } = input;
-  checkSize(name, bytes.size, LIMITS.workbookBytes);
-  await checkpoint(job, `Opening ${name}`);
-  const book = await open(input, job);
-  const sheetName = chooseSheet(name, book, settings.sheet);
-  const sheet = book.Sheets[sheetName];
-  if (!sheet)
-    throw new Refusal('file', `Sheet ${quoted(sheetName)} of ${name} is damaged. Open it in Excel and save it again.`, {
-      place: { file: name },
-    });
-
-  const merges = fillMerges(sheet);
-  const rows = rowsOf(sheet);
-  const text = cellReader(book.Workbook?.WBProps?.date1904 === true);
-  const hasContent = (cell: CellObject | undefined) => cell !== undefined && (cell.f !== undefined || cell.t !== 'z');
-  const length = rows.findLastIndex((cells) => cells?.some(hasContent)) + 1;
-  const width = rows.reduce((most, cells) => Math.max(most, (cells?.findLastIndex(hasContent) ?? -1) + 1), 0);
-  const numberColumns = new Set<number>();
-  const toRecord = (r: number): FileRecord => {
-    const cells = new Array<string>(width);
-    for (let c = 0; c < width; c++) {
-      const cell = rows[r]?.[c];
-      if (cell?.f !== undefined && (cell.t === 'z' || cell.v === undefined)) {
-        const message = `${name}, row ${r + 1}, has a formula that was never calculated. Open the workbook in Excel and save it again.`;
-        throw new Refusal('file', message, { place: { file: name, line: r + 1 } });
-      }
-      cells[c] = cell?.t === 'z' ? '' : text(cell);
-      if (cell?.t === 'n' && !Number.isInteger(cell.v)) numberColumns.add(c);
-    }
-    return { line: r + 1, lineCount: 1, cells };
-  };
-  const between = (from: number, to: number) =>
-    Array.from({ length: Math.min(to, length) - from }, (_, at) => toRecord(from + at));
-
-  const firstFilled = Math.max(
-    0,
-    rows.findIndex((cells) => filledCount(cells) > 0),
-  );
-  const start = locateTable(
+/** Several sheets' rows as one table, which gains the field `Sheet`. */
+async function joinSheets(files: Files, file: string, parts: Read[], job: Job): Promise<Read> {
+  const [first] = parts as [Read];
+  const all = parts
+    .flatMap(({ fields }) => fields)
+    .filter(({ name }, at, own) => own.findIndex((other) => looseName(other.name) === looseName(name)) === at);
+  const fields = all.map(({ name }) => ({
     name,
-    between(firstFilled, Math.max(firstFilled, settings.headerLine ?? 0) + HEAD_ROWS),
-    settings,
-  );
-  async function* records() {
-    numberColumns.clear();
-    for (let r = start.first.line - 1; r < length; r += BATCH_ROWS) {
-      await checkpoint(job, `Reading ${name}`, r / length);
-      yield between(r, r + BATCH_ROWS);
-    }
-  }
+    storedNumbers:
+      parts.some((part) => part.fields.some((field) => field.name === name && field.storedNumbers)) || undefined,
+  }));
+  const layers = parts.map(({ body, fields: own, info: { sheet = '' } }) => {
+    const table: Table = {
+      bodies: [body],
+      fields: own,
+      rowCount: body.rowCount,
+      origins: [`${file}, ${sheet}`],
+      separator: ',',
+    };
+    const places = all.map(({ name }) => own.findIndex((field) => looseName(field.name) === looseName(name)));
+    return { table, columns: [...places.map((column) => ({ column })), { text: sheet }] };
+  });
+  const sheetField = {
+    name: freeName('Sheet', (name) => all.some((field) => looseName(field.name) === looseName(name))),
+    declared: 'text' as const,
+  };
+  const table = await stackTables(files, [...fields, sheetField], layers, job);
 
-  const notes: string[] = [];
-  const others = book.SheetNames.filter((other) => other !== sheetName && rowsOf(book.Sheets[other]).some(filledCount));
-  if (others.length && settings.sheet === undefined)
-    notes.push(`Sheet ${quoted(sheetName)} was read. The workbook also has ${list(others.map(quoted))}.`);
-  const merged = merges.filter(({ line }) => line > start.first.line).length;
-  if (merged)
-    notes.push(
-      `${plural(merged, 'merged cell covers', 'merged cells cover')} several rows; each of those rows was given the value.`,
-    );
-  const about = { kind: 'workbook', sheet: sheetName, sheets: book.SheetNames, notes } as const;
-  const result = await tabulate(
-    files,
-    { name, start, records },
-    { ...settings, footer: settings.footer ?? 'skip' },
-    about,
+  const lines = noLines();
+  for (const { info } of parts)
+    for (const kind of Object.keys(lines) as (keyof LineCounts)[]) lines[kind] += info.lines[kind];
+  const ofEach = (own: (info: ContentInfo) => string[] | undefined) =>
+    parts.flatMap(({ info }) => own(info)?.map((text) => `Sheet ${quoted(info.sheet ?? '')}: ${text}`) ?? []);
+  const differences = ofEach((info) => info.differences);
+  const doubts = parts.flatMap(
+    ({ info }) =>
+      info.doubts?.map((each) => ({ ...each, text: `Sheet ${quoted(info.sheet ?? '')}: ${each.text}` })) ?? [],
   );
-  for (const field of result.fields) if (numberColumns.has(field.column - SYSTEM_COLUMNS)) field.storedNumbers = true;
-  return result;
+  const info = {
+    ...first.info,
+    lines,
+    differences: differences.length > 0 || parts.every((part) => part.info.differences) ? differences : undefined,
+    proviso: parts.find((part) => part.info.proviso)?.info.proviso,
+    doubts: doubts.length ? doubts : undefined,
+    notes: [
+      `The sheets ${list(
+        parts.map((part) => quoted(part.info.sheet ?? '')),
+        12,
+      )} were joined.`,
+      ...ofEach(({ notes }) => notes),
+    ],
+  };
+  return { body: table.bodies[0], fields: table.fields, origins: table.origins, info };
+}
+
+async function readSheets(files: Files, input: Input, book: WorkBook, settings: ReadOptions, job: Job): Promise<Read> {
+  const chosen = new Sheet(input, book, chooseSheet(input.name, book, settings.sheet));
+  const read = await chosen.read(files, settings, job);
+  const headersOf = (sheet: Sheet) => {
+    try {
+      return sheet.start(settings).names.filter(isFilled).map(looseName);
+    } catch {
+      return [];
+    }
+  };
+  const own = headersOf(chosen);
+  const others = sheetsWith(book, 2, 1).flatMap((name) =>
+    name === chosen.name || !book.Sheets[name] ? [] : new Sheet(input, book, name),
+  );
+  // A sheet with one field more or less is still another month or company of the same table.
+  const alike = others.filter((sheet) => {
+    const headers = headersOf(sheet);
+    return own.filter((name) => headers.includes(name)).length >= Math.max(own.length, headers.length) * 0.8;
+  });
+  const rest = others.flatMap((sheet) => (alike.includes(sheet) ? [] : sheet.name));
+  read.info.otherTables = [...(settings.joinSheets ? [] : alike.map(({ name }) => name)), ...rest];
+  if (rest.length > 0 && settings.sheet === undefined)
+    read.info.notes.unshift(`Sheet ${quoted(chosen.name)} was read. The workbook also has ${list(rest.map(quoted))}.`);
+  if (settings.joinSheets && !input.everyLine) {
+    const parts = [read];
+    for (const sheet of alike) parts.push(await sheet.read(files, settings, job));
+    return joinSheets(files, input.name, parts, job);
+  }
+  if (alike.length > 0 && settings.joinSheets === undefined && settings.sheet === undefined) {
+    const choices = [
+      { label: `Read only ${quoted(chosen.name)}`, read: { joinSheets: false } },
+      { label: `Join ${alike.length + 1} sheets`, read: { joinSheets: true } },
+    ];
+    const text = `Only sheet ${quoted(chosen.name)} was read, but ${list(alike.map(({ name }) => quoted(name)))} ${alike.length > 1 ? 'have' : 'has'} the same fields.`;
+    read.info.doubts = [{ text, choices }, ...(read.info.doubts ?? [])];
+  }
+  return read;
+}
+
+export async function readWorkbook(files: Files, input: Input, settings: ReadOptions, job: Job): Promise<Read> {
+  checkSize(input.name, input.bytes.size, LIMITS.workbookBytes);
+  await checkpoint(job, `Opening ${input.name}`);
+  const book = await openWorkbook(files, input, job);
+  return readSheets(files, input, book, settings, job).catch((error) => {
+    // Whatever is wrong with one sheet, another may be the one that was meant.
+    if (error instanceof Refusal) error.problem.sheets = book.SheetNames;
+    throw error;
+  });
 }

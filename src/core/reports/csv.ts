@@ -1,11 +1,11 @@
-import { cellKind } from '../fields/spellings';
-import type { Job } from '../job';
-import { type Entry, headings, type Sheet } from './findings';
+import type { Job } from '../base/job';
+import { type Entry, headings, type Sheet } from '../findings/sheets';
+import { cellKind } from '../values/spellings';
 import { type Report, sheetBatches } from './report';
 
 const FORMULA_START = /^(?:[\t\r]|\s*[=+\-@＝＋－＠].)/s;
 
-/** Whether a spreadsheet would run the cell. Numbers such as `-4.50` are safe. */
+/** Whether a spreadsheet would run the cell as a formula. Numbers such as `-4.50` are safe. */
 export const wouldRun = (cell: Entry): boolean =>
   typeof cell === 'string' && FORMULA_START.test(cell) && cellKind(cell) !== 'number';
 
@@ -25,7 +25,7 @@ function csvLine(cells: Entry[], separator: string, needsQuotes: RegExp): string
   return line || '""';
 }
 
-/** Passed by every line that has a cell that would run, and by few others. */
+/** A quick test on a whole line. It matches every line with a cell that `wouldRun`, and few others. */
 export const lineThatMayRun = (separator: string): RegExp =>
   new RegExp(`(?:^|${separator.replace(/\W/g, '\\$&')})(?:[\\t\\r]|\\s*[=+\\-@＝＋－＠])`);
 
@@ -43,7 +43,7 @@ export async function* csvExport(sheet: Sheet, separator: string, job: Job): Asy
 
 /** One header and one line per anomaly, made to be opened in the spreadsheet that saved the input. */
 export async function* csvReport({ sections, separator, undone }: Report, job: Job): AsyncGenerator<string> {
-  // Other separators are quoted too: split on one of those, a cell could start with a formula.
+  // A spreadsheet may split on another separator. So a cell is also quoted if it has one before a formula's sign.
   const lines = (rows: Entry[][]) =>
     rows.map((row) => `${csvLine(row.map(neutralised), separator, /["\r\n]|[,;\t]\s*[=+\-@]/)}\r\n`).join('');
   const about = [...new Set(['Operation', 'Dataset', ...sections.flatMap(({ rows }) => rows.about)])];

@@ -1,11 +1,11 @@
-import type { Job } from '../job';
-import { STATE_HEADING, stateFields, stateOf } from '../references/records';
-import type { FileId, Files } from '../store';
+import type { Job } from '../base/job';
+import type { FileId, Files } from '../base/store';
+import { freeName, looseName } from '../base/words';
+import type { Entry, Sheet } from '../findings/sheets';
+import { STATE_HEADING, stateFields, stateOf } from '../operations/references/records';
 import { keptRows, readPlainLines, readRows } from '../tables/rows';
 import { findField, markField, only, shownFields, type Table } from '../tables/table';
-import { freeName, looseName } from '../words';
 import { csvExport, csvReport, lineThatMayRun, sheetLines, wouldRun } from './csv';
-import type { Entry, Sheet } from './findings';
 import { htmlReport } from './html';
 import { jsonExport, jsonReport } from './json';
 import type { Report } from './report';
@@ -33,7 +33,7 @@ export function safeFileName(title: string, extension: string): string {
   return `${/^(?:con|prn|aux|nul|com\d|lpt\d)?(?:\.|$)/i.test(safe) ? `_${safe}` : safe}${extension && `.${extension}`}`;
 }
 
-/** A safe name that differs from those `taken` even where letter case does not count. It joins them. */
+/** A safe file name that is not in `taken`, whatever the letter case. The name is added to `taken`. */
 export function freeFileName(title: string, extension: string, taken: Set<string>): string {
   const whole = (stem: string) => `${stem}${extension && `.${extension}`}`;
   const name = whole(freeName(safeFileName(title, ''), (stem) => taken.has(looseName(whole(stem)))));
@@ -49,7 +49,10 @@ export async function writeReport(files: Files, report: Report, format: ReportFo
   return { name: safeFileName(report.title, format), file };
 }
 
-/** A table's user fields and surrogate keys, and the state of each record if it holds those. For all its rows or the given ones. */
+/**
+ * A table's user fields and surrogate keys, and the state of each record if it holds those. For all its rows or the
+ * given ones.
+ */
 export async function dataSheet(files: Files, table: Table, rows?: Int32Array): Promise<Sheet> {
   const cells = await cellSheet(files, table, rows);
   if (!markField(table)) return cells;
@@ -104,22 +107,44 @@ async function holdsFormula(sheet: Sheet, separator: string, job: Job): Promise<
   return false;
 }
 
-/** With no format given it is CSV, unless a cell would run as a formula in a spreadsheet. */
+async function isAscii(sheet: Sheet, separator: string, job: Job): Promise<boolean> {
+  const isOther = (text: Entry | Entry[]) => /[^\0-\x7f]/.test(String(text));
+  if (isOther(sheet.fields)) return false;
+  for await (const rows of sheetLines(sheet, separator, job)) if (rows.some(isOther)) return false;
+  return true;
+}
+
+/**
+ * Text that is not ASCII gets a byte order mark, without which Excel garbles it. The mark is left out if the input was
+ * UTF-8 without one (`isUnmarked`), since the system that wrote it may not expect one.
+ */
+async function* textExport(sheet: Sheet, separator: string, isUnmarked: boolean | undefined, job: Job) {
+  if (!isUnmarked && !(await isAscii(sheet, separator, job))) yield '\ufeff';
+  yield* csvExport(sheet, separator, job);
+}
+
+/**
+ * Exports a sheet. The default format is CSV, or XLSX if a spreadsheet would run a cell as a formula. Text takes its
+ * separator and its use of a byte order mark from `like`.
+ */
 export async function writeExport(
   files: Files,
   title: string,
   sheet: Sheet,
-  separator: string,
+  like: Pick<Table, 'separator' | 'plainUtf8'>,
   wanted: ExportFormat | undefined,
   job: Job,
 ): Promise<Download> {
+  const { separator, plainUtf8 } = like;
   const format = wanted ?? ((await holdsFormula(sheet, separator, job)) ? 'xlsx' : 'csv');
   const file =
     format === 'xlsx'
       ? await (await import('./xlsx')).xlsxSheets(files, [[title, sheet]], job)
       : await writeText(
           files,
-          format === 'json' ? jsonExport(sheet, job) : csvExport(sheet, format === 'tsv' ? '\t' : separator, job),
+          format === 'json'
+            ? jsonExport(sheet, job)
+            : textExport(sheet, format === 'tsv' ? '\t' : separator, plainUtf8, job),
         );
   return { name: safeFileName(title, format), file };
 }

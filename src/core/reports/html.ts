@@ -1,6 +1,7 @@
-import type { Job } from '../job';
-import { count } from '../words';
-import { type Entry, hasKeys, headings, type Sheet } from './findings';
+import type { Job } from '../base/job';
+import { count } from '../base/words';
+import { hasKeys } from '../findings/presentation';
+import { type Entry, headings, type Sheet } from '../findings/sheets';
 import { type Report, sheetBatches } from './report';
 
 export const escaped = (text: string) => text.replace(/[&<>"]/g, (c) => `&#${c.charCodeAt(0)};`);

@@ -1,7 +1,8 @@
-import type { Cause, Explanation } from '../causes/causes';
-import type { Job } from '../job';
+import type { Job } from '../base/job';
+import type { Cause, Explanation } from '../findings/hints';
+import type { Entry, Sheet } from '../findings/sheets';
+import { agreesWithTotal, notesOn } from '../reading/file-info';
 import { engineOf } from '../runs/audit';
-import type { Entry, Sheet } from './findings';
 import { type Report, sheetBatches } from './report';
 
 const TOP = 10;
@@ -28,7 +29,7 @@ export async function jsonSummary({ audit, signed, undone, sections }: Report) {
   const operations = [];
   for (const step of audit.operations) {
     const top = [];
-    const own = sections.filter(({ operation, found }) => operation === step && found.kind !== 'accepted');
+    const own = sections.filter(({ operation, found }) => operation === step && !found.isAccepted);
     for (const { rows } of own) {
       for (const row of await rows.read(0, Math.min(TOP - top.length, rows.length))) top.push(cellsByName(rows, row));
     }
@@ -47,7 +48,7 @@ export async function jsonSummary({ audit, signed, undone, sections }: Report) {
       operation: settings.operation,
       name: settings.name,
       ranOn: engineOf(step),
-      sql: step.trino && step.sql,
+      sql: step.remote && step.sql,
       status,
       messages,
       ...counts,
@@ -64,7 +65,12 @@ export async function jsonSummary({ audit, signed, undone, sections }: Report) {
     dataset,
     from,
     warnings,
-    files: files.map(({ name, sha256, notes }) => ({ name, sha256, notes })),
+    files: files.map((file) => ({
+      name: file.name,
+      sha256: file.sha256,
+      notes: notesOn(file),
+      agreesWithTotal: agreesWithTotal(file),
+    })),
   }));
   return {
     status: audit.status,

@@ -1,13 +1,14 @@
-import type { Explanation } from '../causes/causes';
-import { checkpoint, type Job } from '../job';
-import { howRead } from '../reading/account';
-import { currencyWords, grouped } from '../review/money';
-import { type Anomalies, type RowList, readRowList } from '../runs/anomalies';
+import { checkpoint, type Job } from '../base/job';
+import type { Files } from '../base/store';
+import { count } from '../base/words';
+import { type Anomalies, readRowList } from '../findings/anomalies';
+import type { Explanation } from '../findings/hints';
+import { anomalySheet, keySheet, nearDuplicateSheet, type Sheet } from '../findings/sheets';
+import { howRead, notesOn } from '../reading/file-info';
 import { type Audit, engineOf, type OperationAudit, openFindings, type SignOff } from '../runs/audit';
 import { CHANGE_WORDS, CHANGES, type Change } from '../runs/changes';
-import type { Files } from '../store';
-import { count } from '../words';
-import { anomalySheet, keySheet, nearDuplicateSheet, type Sheet } from './findings';
+import type { RowList } from '../tables/row-list';
+import { currencyWords, grouped } from '../values/money';
 
 export interface Section {
   /** Such as `2. Check Missing Keys`. */
@@ -83,10 +84,7 @@ export const signOffFacts = (signed: SignOff | undefined): [string, string][] =>
     : [];
 
 const explanationFacts = ({ explanation, found }: Section): [string, string | number][] => [
-  ...(explanation?.causes ?? []).map(({ cause, rows }): [string, number] => [
-    `${found.matching ? 'Cause' : 'Near duplicates'}: ${cause}`,
-    rows,
-  ]),
+  ...(explanation?.causes ?? []).map(({ cause, rows }): [string, number] => [`${found.hints?.fact}: ${cause}`, rows]),
   ...[...(explanation?.offers ?? []).map(({ sentence }) => sentence), ...(explanation?.warnings ?? [])].map(
     (hint): [string, string] => ['Hint', hint],
   ),
@@ -140,7 +138,7 @@ function summarise(audit: Audit, sections: Section[], { signed, undone }: Standi
           .flatMap((section) => [...changeFacts(section), ...explanationFacts(section)]),
         ...settingFacts(step.settings),
         ['Ran on', engineOf(step)],
-        ...(step.trino ? step.sql.map((sql): [string, string] => ['SQL', sql.slice(0, 30_000)]) : []),
+        ...(step.remote ? step.sql.map((sql): [string, string] => ['SQL', sql.slice(0, 30_000)]) : []),
         ['Time', `${count(step.milliseconds)} ms`],
       ],
     }),
@@ -151,14 +149,14 @@ function summarise(audit: Audit, sections: Section[], { signed, undone }: Standi
       facts: [
         ['Version', version],
         ['Starts from', from ? `The result of ${from}` : 'The rows as loaded'],
-        ['Rows', rowCount ?? 'on Trino'],
+        ['Rows', rowCount ?? `on ${query?.connection}`],
         ...warnings.map((warning): [string, string] => ['Note', warning]),
         ...settingFacts(query ?? {}),
         ...files.flatMap((file): [string, string][] => [
           ['File', file.name],
           ['SHA-256', file.sha256],
           ['Read as', howRead(file)],
-          ...file.notes.map((note): [string, string] => ['Note', note]),
+          ...notesOn(file).map((note): [string, string] => ['Note', note]),
         ]),
         ...settingFacts(reading).map(([label, value]): [string, string] => [`Chosen: ${label.toLowerCase()}`, value]),
       ],
@@ -167,11 +165,16 @@ function summarise(audit: Audit, sections: Section[], { signed, undone }: Standi
   return [run, ...operations, ...inputs];
 }
 
+/** A side with no members gets no section. */
+const isReported = ({ side, count }: Anomalies) => side === undefined || count > 0;
+
+export const hasSeveralSets = (operation: OperationAudit): boolean =>
+  openFindings(operation).filter(isReported).length > 1;
+
 function sectionTitle(operation: OperationAudit, found: Anomalies): string {
   const which = found.source ? `${found.keyFields.join(', ')} in ${found.source}` : found.dataset;
   return (
-    operationTitle(operation) +
-    (found.kind === 'accepted' ? ' (accepted)' : openFindings(operation).length > 1 ? ` (${which})` : '')
+    operationTitle(operation) + (found.isAccepted ? ' (accepted)' : hasSeveralSets(operation) ? ` (${which})` : '')
   );
 }
 
@@ -193,7 +196,7 @@ export function sheetsOf(
   list: RowList,
   isShown?: (lead: number) => boolean,
 ): Pick<Section, 'rows' | 'keys'> {
-  const causes = found.matching && explanation;
+  const causes = found.hints?.explainRows ? explanation : undefined;
   const rows = anomalySheet(files, found, list, causes, isShown);
   return {
     rows: changes ? withChanges(rows, list, changes.newLeads) : rows,
@@ -209,7 +212,7 @@ export async function buildReport(
 ): Promise<Report> {
   const sections: Section[] = [];
   for (const operation of audit.operations) {
-    for (const found of operation.anomalies) {
+    for (const found of operation.anomalies.filter(isReported)) {
       const { explanation, changes } = await lookInto(operation, found);
       sections.push({
         title: sectionTitle(operation, found),
@@ -219,7 +222,9 @@ export async function buildReport(
         changes,
         ...sheetsOf(files, { found, explanation, changes }, await readRowList(files, found)),
         nearDuplicates:
-          found.keys && explanation?.hints.size ? nearDuplicateSheet(files, found, explanation) : undefined,
+          !found.hints?.explainRows && explanation?.hints.size
+            ? nearDuplicateSheet(files, found, explanation)
+            : undefined,
       });
     }
   }

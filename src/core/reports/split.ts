@@ -1,25 +1,29 @@
-import { select } from '../engine';
-import { textSql } from '../fields/profile';
-import type { Job } from '../job';
-import { Refusal } from '../problem';
-import { grouped, Totals } from '../review/money';
-import { countDistinct, type RowList, readRowList, rowsAt } from '../runs/anomalies';
-import type { Services } from '../services';
-import type { FileId } from '../store';
-import { textColumn } from '../tables/loader';
+import { select } from '../base/engine';
+import type { Job } from '../base/job';
+import { Refusal } from '../base/problem';
+import type { FileId } from '../base/store';
+import { count, list, quoted } from '../base/words';
+import { writeZip } from '../base/zip';
+import { readRowList } from '../findings/anomalies';
+import { type Entry, totalColumns } from '../findings/sheets';
+import { textColumn } from '../query/loader';
+import type { Services } from '../query/services';
+import type { Cell } from '../tables/body';
+import { countDistinct, type RowList, rowsAt } from '../tables/row-list';
 import { streamRows } from '../tables/rows';
-import { type Cell, fieldNames, findField, only } from '../tables/table';
-import { count, list, quoted } from '../words';
-import { writeZip } from '../zip';
+import { fieldNames, findField, numberedRows, only } from '../tables/table';
+import { grouped, Totals } from '../values/money';
+import { textSql } from '../values/profile';
 import { type Download, freeFileName, safeFileName } from './download';
-import { type Entry, totalColumns } from './findings';
 import { type FactBlock, type Report, runFacts, type Section, settingFacts, sheetsOf, signOffFacts } from './report';
 import { xlsxReport, xlsxSheets } from './xlsx';
 
 const MOST_VALUES = 1000;
 const NO_ROWS: RowList = { rows: new Int32Array(), leads: new Int32Array(), labels: new Int32Array() };
 
-/** A section's rows by their value of the field. Every value of its dataset is there, found wanting or not. */
+/**
+ * Groups a section's rows by their value of a field. Every value in the dataset is listed, even one with no findings.
+ */
 async function divide({ engine, loader, profiler, files }: Services, { found }: Section, name: string, job: Job) {
   const field = findField(found.table, name);
   if (!field) return undefined;
@@ -51,7 +55,7 @@ async function divide({ engine, loader, profiler, files }: Services, { found }: 
 
 const totalsOf = ({ found }: Section, rows: RowList) => totalColumns(found).cells(Totals.of(rows));
 
-/** Only what is true of this value's rows: the audit's messages and inputs speak of all values, and so are left out. */
+/** The facts for one value's workbook. The audit's messages and inputs cover all values, so they are left out. */
 function ownFacts(section: Section, rows: RowList, size: number): FactBlock {
   const { suffixes } = totalColumns(section.found);
   return {
@@ -59,7 +63,7 @@ function ownFacts(section: Section, rows: RowList, size: number): FactBlock {
     facts: [
       ...(section.found.table.excerpt ? [] : [[`Rows in ${section.found.dataset}`, size] as [string, number]]),
       ['Rows reported', rows.rows.length],
-      ['Distinct keys', countDistinct(rows.leads, section.found.table.bodies[0].rowCount)],
+      ['Distinct keys', countDistinct(rows.leads, numberedRows(section.found.table))],
       ...totalsOf(section, rows).flatMap((total, at): [string, string][] =>
         total ? [[`Total reported${suffixes[at]}`, grouped(total)]] : [],
       ),
@@ -113,7 +117,7 @@ export async function writeSplitReport(services: Services, report: Report, name:
           ],
         },
         ...own
-          .filter(({ section, rows }) => section.found.kind !== 'accepted' || rows.rows.length)
+          .filter(({ section, rows }) => !section.found.isAccepted || rows.rows.length)
           .map(({ section, by, rows }) => ownFacts(section, rows, by.sizes.get(value) ?? 0)),
       ],
       sections: own.map(({ section, by, rows }) => ({

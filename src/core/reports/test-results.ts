@@ -1,7 +1,7 @@
-import type { TestResult } from '../expectations/test';
-import type { Job } from '../job';
-import { type FileId, type Files, writeWhole } from '../store';
-import type { Entry, Sheet } from './findings';
+import type { Job } from '../base/job';
+import { type FileId, type Files, writeWhole } from '../base/store';
+import type { Entry, Sheet } from '../findings/sheets';
+import type { TestResult } from '../runs/test';
 import { escaped } from './html';
 import { type Section, sheetBatches } from './report';
 

@@ -1,4 +1,4 @@
-import type { FileId, Files } from '../store';
+import type { FileId, Files } from '../base/store';
 
 export async function writeText(files: Files, pieces: AsyncIterable<string>): Promise<FileId> {
   const writer = files.create();

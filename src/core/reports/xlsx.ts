@@ -1,32 +1,24 @@
 import { WorkbookWriter } from '@cj-tech-master/excelts';
-import type { Job } from '../job';
-import { Refusal } from '../problem';
-import type { Anomalies } from '../runs/anomalies';
-import { openFindings } from '../runs/audit';
-import type { FileId, Files } from '../store';
-import { count, freeName, quoted } from '../words';
-import { type Entry, headings, type Sheet } from './findings';
-import { type FactBlock, type Report, sheetBatches } from './report';
+import type { Job } from '../base/job';
+import { Refusal } from '../base/problem';
+import type { FileId, Files } from '../base/store';
+import { count, freeName, quoted } from '../base/words';
+import { type Entry, headings, type Sheet } from '../findings/sheets';
+import { type FactBlock, hasSeveralSets, type Report, sheetBatches } from './report';
 
 /** Excel's limits. */
 const [SHEET_ROWS, CELL_CHARACTERS, NAME_CHARACTERS] = [1_048_576, 32_767, 31];
-
-const SHEET_TITLES: Record<Anomalies['kind'], string[]> = {
-  missing: ['Anomalies', 'Missing keys'],
-  repeated: ['Anomalies', 'Repeated keys'],
-  deleted: ['Deleted rows'],
-  different: ['Anomalies'],
-  accepted: ['Accepted rows', 'Accepted keys'],
-};
 
 const HEADING = {
   font: { bold: true, color: { argb: 'FFFFFFFF' } },
   fill: { type: 'pattern', pattern: 'solid', fgColor: { argb: 'FF2B3A67' } },
 } as const;
 
-/** Outer white space, and what XML cannot hold as it is. The library keeps these in rich text, but not in plain strings. */
+/**
+ * Outer white space, and what XML cannot hold as it is. The library keeps these in rich text, but not in plain strings.
+ */
 const DELICATE = /^\s|\s$|[^ -\ufffd]|_x[0-9a-f]{4}_/i;
-/** These it drops either way, so they are spelled as the format spells them. */
+/** The library drops these characters even in rich text, so they are written as XLSX escapes, such as `_x0001_`. */
 const CONTROLS = /[^\t\n\r -\ufffd]/;
 
 function cellValue(cell: Entry): Entry | { richText: { text: string }[] } {
@@ -139,8 +131,8 @@ export async function xlsxReport(
   const book = new Book(files, job);
   book.addFacts(title, summary);
   for (const { operation, found, rows, keys, nearDuplicates } of sections) {
-    const suffix = openFindings(operation).length > 1 ? ` ${found.source ?? found.dataset}` : '';
-    const [rowsTitle, keysTitle] = SHEET_TITLES[found.kind].map((name) => `${operation.index + 1} ${name}${suffix}`);
+    const suffix = hasSeveralSets(operation) ? ` ${found.source ?? found.dataset}` : '';
+    const [rowsTitle, keysTitle] = found.workbookSheets.map((name) => `${operation.index + 1} ${name}${suffix}`);
     if (rows.length > 0) await book.addRows(rowsTitle as string, rows);
     if (rows.length > 0 && keysTitle) await book.addRows(keysTitle, keys());
     if (nearDuplicates) await book.addRows(`${operation.index + 1} Near duplicates`, nearDuplicates);

@@ -1,15 +1,15 @@
 import { z } from 'zod';
-import { databaseQuery } from '../databases';
-import { differences } from '../expectations/differences';
+import type { Problem } from '../base/problem';
+import type { FileId } from '../base/store';
+import { list } from '../base/words';
+import { type Anomalies, anomalies, anomalyFiles, findingCount, type Groups } from '../findings/anomalies';
+import { total } from '../findings/worth';
 import { operation } from '../operations/registry';
-import type { Problem } from '../problem';
-import { account } from '../reading/account';
-import { reading } from '../reading/settings';
-import { total } from '../review/worth';
-import type { FileId } from '../store';
+import { databaseQuery } from '../query/databases';
+import { agreementWords, fileInfo } from '../reading/file-info';
+import { readOptions } from '../reading/settings';
 import { table, tableFiles } from '../tables/table';
-import { dtp } from '../workspace/dtp';
-import { type Anomalies, anomalies, anomalyFiles } from './anomalies';
+import { dtp } from './dtp';
 
 export const status = z.enum(['success', 'warning', 'error', 'cancelled']);
 export type Status = z.infer<typeof status>;
@@ -31,17 +31,18 @@ const operationAudit = z.object({
   counts: z.record(z.string(), z.number().optional()),
   amounts: z.record(z.string(), z.string().optional()).optional(),
   totals: z.array(total).optional(),
-  /** The connection on which it ran. Absent means here, on DuckDB. */
-  trino: z.string().optional(),
+  /** Where it ran. Absent means here, on DuckDB. */
+  remote: z.object({ engine: z.string(), connection: z.string() }).optional(),
   sql: z.array(z.string()),
   milliseconds: z.number(),
   anomalies: z.array(anomalies),
-  differences: differences.optional(),
   problem: problem.optional(),
 });
 export type OperationAudit = z.infer<typeof operationAudit>;
 
-/** All that is known of a run or a preview. It names every file that it needs, so it outlives the datasets' versions. */
+/**
+ * All that is known of a run or a preview. It names every file that it needs, so it outlives the datasets' versions.
+ */
 export const audit = z.object({
   dtp: z.string(),
   /** The DTP as it ran. */
@@ -60,14 +61,14 @@ export const audit = z.object({
       dataset: z.string(),
       version: z.number(),
       created: z.string(),
-      /** Absent where the rows stay on Trino. */
+      /** Absent where the rows stay on a server. */
       rowCount: z.number().optional(),
-      files: z.array(account),
+      files: z.array(fileInfo),
       query: databaseQuery.optional(),
       /** The DTP whose result it is, unless it was read as loaded. */
       from: z.string().optional(),
       warnings: z.array(z.string()).optional(),
-      reading,
+      reading: readOptions,
     }),
   ),
   operations: z.array(operationAudit),
@@ -81,24 +82,39 @@ export const auditFiles = ({ operations, results }: Audit): FileId[] => [
   ...results.flatMap((result) => tableFiles(result.table)),
 ];
 
-export const engineOf = ({ trino }: OperationAudit): string => (trino ? `Trino (${trino})` : 'This machine (DuckDB)');
+export const engineOf = ({ remote }: OperationAudit): string =>
+  remote ? `${remote.engine} (${remote.connection})` : 'This machine (DuckDB)';
 
 export const openFindings = ({ anomalies }: OperationAudit): Anomalies[] =>
-  anomalies.filter(({ kind }) => kind !== 'accepted');
+  anomalies.filter(({ isAccepted }) => !isAccepted);
 
-/** How many things an operation reports. A changed row is one difference, though it is listed for both sides. */
+/** How many things an operation reports. */
 export const reportedCount = (step: OperationAudit): number =>
-  step.differences
-    ? (step.differences.count ?? step.differences.rows.length)
-    : openFindings(step).reduce((sum, found) => sum + found.count, 0);
+  openFindings(step).reduce((sum, found) => sum + findingCount(found), 0);
 
-/** What the warnings are about. Rows that were deleted as asked are reported, but are not anomalies to fix. */
+/** Present if its findings have members on several sides. */
+export const groupsOf = (step: OperationAudit | undefined): Groups | undefined => step?.anomalies[0]?.groups;
+
+/** Counts the findings of the operations that warned. Rows that were deleted as asked are reported, but not counted. */
 export const anomalyCount = ({ operations }: Audit): number =>
   operations.filter((step) => step.status === 'warning').reduce((sum, step) => sum + reportedCount(step), 0);
 
-/** Says which datasets were read as another DTP left them. */
-export const startNotes = ({ inputs }: Audit): string[] =>
-  inputs.flatMap(({ dataset, from }) => (from ? `${dataset} was read as ${from} left it, not as it was loaded.` : []));
+/** Says which datasets were read as another DTP left them, and which files agree with their own totals. */
+export function inputNotes({ inputs, run }: Audit): string[] {
+  const files = inputs.flatMap((input) => input.files);
+  const named = (words: string) => files.filter((file) => agreementWords(file) === words).map(({ name }) => name);
+  return [
+    ...inputs.flatMap(({ dataset, from }) =>
+      from ? `${dataset} was read as ${from} left it, not as it was loaded.` : [],
+    ),
+    ...inputs.flatMap(({ dataset, query, rowCount }) =>
+      query && !run && rowCount !== undefined
+        ? `${dataset} has the rows that were last fetched. A run fetches them again.`
+        : [],
+    ),
+    ...[...new Set(files.map(agreementWords))].flatMap((words) => (words ? `${words}: ${list(named(words), 4)}.` : [])),
+  ];
+}
 
 export const hasReport = ({ operations }: Audit): boolean =>
   operations.some((step) => step.anomalies.some(({ count }) => count > 0));

@@ -1,15 +1,18 @@
-import type { Job } from '../job';
-import { sameKey } from '../matching/same-key';
+// Compares a run's findings with those of an earlier run, to tell which keys are new, still open or fixed.
+
+import type { Job } from '../base/job';
+import { looseName } from '../base/words';
+import { type Anomalies, readRowList } from '../findings/anomalies';
+import { sameKey } from '../findings/same-key';
+import type { Services } from '../query/services';
 import { absentMembers } from '../reading/file-names';
-import { emptyLedger } from '../references/ledger';
-import type { Services } from '../services';
+import { Datasets } from '../steps/datasets';
+import { emptyKeyRegistry } from '../steps/key-registry';
+import { Step } from '../steps/step';
+import { pickRows, type RowList } from '../tables/row-list';
 import { keptRows, readRows } from '../tables/rows';
-import { only, type Table } from '../tables/table';
-import { looseName } from '../words';
-import { type Anomalies, pickRows, type RowList, readRowList } from './anomalies';
+import { numberedRows, only, type Table } from '../tables/table';
 import type { Audit, OperationAudit } from './audit';
-import { Datasets } from './datasets';
-import { Step } from './step';
 
 /** An audit, with what each of its datasets is called now. */
 interface Named {
@@ -29,7 +32,10 @@ const allFound = ({ audit, names }: Named) =>
     }),
   );
 
-/** What the same operation found in an earlier run. One that is new stands for any that checked the same and is gone. */
+/**
+ * What the same operation found in an earlier run. Operations are matched by id. One that the earlier run lacks is
+ * matched with a removed operation that checked the same datasets and key fields.
+ */
 export function counterpart(current: Named, found: Anomalies, earlier: Named): Anomalies | undefined {
   const own = allFound(current).find((item) => item.found === found);
   const [now = [], before = []] = [current, earlier].map((of) =>
@@ -44,20 +50,27 @@ export function counterpart(current: Named, found: Anomalies, earlier: Named): A
 
 type Listed = { found: Anomalies; list: RowList };
 
-/** The leads of both lists whose key the other has too, as the first one's check compares keys. */
+/**
+ * For each of the two lists, the leads whose key is also in the other. Keys are compared as the check of `now` does.
+ */
 async function sharedKeys(services: Services, now: Listed, before: Listed, job: Job): Promise<Set<number>[]> {
   if (now.list.leads.length === 0 || before.list.leads.length === 0) return [new Set(), new Set()];
   const tables = new Map([
     ['target', now.found.table],
     ['source', before.found.table],
   ]);
-  const step = new Step({ services, datasets: new Datasets(tables, 0, emptyLedger()), parameters: new Map(), job });
-  const use = { fields: now.found.keyFields, rows: 'later' as const };
+  const step = new Step({
+    services,
+    datasets: new Datasets(tables, 0, emptyKeyRegistry()),
+    parameters: new Map(),
+    job,
+  });
+  const use = { fields: now.found.keyFields, asks: 'few-rows' as const };
   await step.load({ target: { ...use, dataset: 'target' }, source: { ...use, dataset: 'source' } });
   const leadsOf = ({ list }: Listed) => Int32Array.from(new Set(list.leads));
   const scope = (await step.only({ target: leadsOf(now), source: leadsOf(before) })).scope();
   const [target, source] = [scope.side('target'), scope.side('source')];
-  const same = sameKey({ ...now.found, kind: before.found.kind }, target, source);
+  const same = sameKey({ ...now.found, blankIsEmpty: before.found.blankIsEmpty }, target, source);
   const columns = await scope.integers(
     `SELECT ${target.row}, ${source.row} FROM ${target.from()} JOIN ${source.from()} ON ${same}`,
   );
@@ -83,11 +96,14 @@ async function keysOfAbsentFiles({ files }: Services, origins: string[], { found
   return [...list.leads.filter((_, at) => absent.includes(found.table.origins[rows[at]?.origin ?? -1] ?? ''))];
 }
 
-/** The leads of the earlier keys that are still in the files, but only in rows that an operation before the check deleted. */
+/**
+ * The leads of the earlier keys that are still in the files, but only in rows that an operation before the check
+ * deleted.
+ */
 async function keysOfDeletedRows(services: Services, now: Anomalies, earlier: Listed, job: Job): Promise<number[]> {
   const { table } = now;
   if (!table.kept || earlier.found.count === 0) return [];
-  const whole = { ...table, kept: undefined, rowCount: table.bodies[0].rowCount };
+  const whole = { ...table, kept: undefined, rowCount: numberedRows(table) };
   const keysIn = async (of: Table) => {
     const rows = await keptRows(services.files, of);
     const listed = { found: { ...now, table: of }, list: { ...earlier.list, rows, leads: rows } };
@@ -98,8 +114,8 @@ async function keysOfDeletedRows(services: Services, now: Anomalies, earlier: Li
 }
 
 /**
- * Anomalies by what became of their key. Only a key that was checked can be fixed, and one that was accepted is not.
- * `skipped` has the keys that were open before the earlier run, and that it did not check.
+ * Sorts anomalies into new, still open, fixed and unchecked keys. A key counts as fixed only if this run checked it and
+ * it was not accepted. `skipped` has the keys that were open before the earlier run, and that it did not check.
  */
 export async function compareFindings(
   services: Services,
@@ -110,7 +126,7 @@ export async function compareFindings(
 ): Promise<Record<Change, RowList>> {
   const listed = async (found: Anomalies) => ({ found, list: await readRowList(services.files, found) });
   const [current, earlier] = [await listed(now), await listed(before)];
-  const accepted = anomalies.find(({ kind }) => kind === 'accepted');
+  const accepted = anomalies.find(({ isAccepted }) => isAccepted);
   const [wasBefore, isStillOpen] = await sharedKeys(services, current, earlier, job);
   const [, isAccepted] = accepted ? await sharedKeys(services, await listed(accepted), earlier, job) : [];
   const [wasSkipped] = skipped ? await sharedKeys(services, current, skipped, job) : [];

@@ -1,16 +1,15 @@
-import type { Job } from '../job';
-import type { Outcome } from '../operations/operation';
+import type { Job } from '../base/job';
+import { Refusal, toProblem } from '../base/problem';
+import { count, findName, plural, quoted } from '../base/words';
+import type { Outcome } from '../operations/definition/operation';
 import { definitionOf, type Operation, titleOf } from '../operations/registry';
-import { Refusal, toProblem } from '../problem';
-import type { Services } from '../services';
+import type { Services } from '../query/services';
 import { bindParameters, type ParameterValues } from '../sql/parameters';
-import { findName } from '../tables/table';
-import { placeOperation } from '../trino/placement';
-import { count, plural, quoted } from '../words';
-import type { Dtp } from '../workspace/dtp';
+import type { Datasets } from '../steps/datasets';
+import { Step } from '../steps/step';
 import type { Audit, OperationAudit, Status } from './audit';
-import type { Datasets } from './datasets';
-import { Step } from './step';
+import type { Dtp } from './dtp';
+import { placeOperation } from './placement';
 
 export interface Performed {
   audit: Omit<Audit, 'inputs'>;
@@ -54,7 +53,10 @@ export function dayOf({ parameters = {}, operations }: Dtp, values: ParameterVal
   return started.slice(0, 10);
 }
 
-/** Runs a DTP's operations in order over `datasets`. Saves nothing in the workspace, and reports an operation's failure in the audit. */
+/**
+ * Runs a DTP's operations in order over `datasets`. Saves nothing in the workspace, and reports an operation's failure
+ * in the audit.
+ */
 export async function perform(
   services: Services,
   dtp: Dtp,
@@ -99,9 +101,15 @@ export async function perform(
       job.signal.throwIfAborted();
       const definition = definitionOf(settings);
       const uses = definition.reads(settings);
-      const { trino, notes } = await placeOperation(services, datasets, uses, definition.onTrino?.(settings), job);
-      entry.trino = trino;
-      const step = new Step({ services, datasets, parameters: parameters.sql, job, today, trino }, entry.sql);
+      const { remote, notes } = await placeOperation(
+        services,
+        datasets,
+        uses,
+        definition.remoteQueries?.(settings),
+        job,
+      );
+      entry.remote = remote && { engine: remote.engine, connection: remote.connection };
+      const step = new Step({ services, datasets, parameters: parameters.sql, job, today, remote }, entry.sql);
       await step.load(uses);
       const { remembered, write, anomalies = [], ...outcome } = await definition.run(settings, step);
       job.signal.throwIfAborted();

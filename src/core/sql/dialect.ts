@@ -1,8 +1,9 @@
 import { literal } from './quoting';
 import { FUNCTIONS } from './vocabulary';
 
-/** The few things that DuckDB and Trino spell differently in the SQL that both are given. */
+/** The pieces of SQL that differ between engines. Each method but `allows` takes SQL and returns SQL. */
 export interface Dialect {
+  name: string;
   nfc(text: string): string;
   /** Takes the accents off Latin and Greek letters. */
   withoutAccents(text: string): string;
@@ -14,11 +15,12 @@ export interface Dialect {
   allows(name: string): boolean;
 }
 
-const LETTER = String.raw`[\p{Latin}\p{Greek}]`;
-const ACCENT = '[\u0300-\u036f]';
-const VISIBLE = String.raw`[^\p{Z}\p{Cc}\p{Cf}]`;
+export const LETTER = String.raw`[\p{Latin}\p{Greek}]`;
+export const ACCENT = '[\u0300-\u036f]';
+export const VISIBLE = String.raw`[^\p{Z}\p{Cc}\p{Cf}]`;
 
 export const DUCKDB: Dialect = {
+  name: 'DuckDB',
   nfc: (text) => `nfc_normalize(${text})`,
   // `strip_accents` takes the marks off every script, so it is given one letter at a time.
   withoutAccents: (
@@ -29,15 +31,4 @@ export const DUCKDB: Dialect = {
   isBlank: (text) =>
     `CASE WHEN ascii(${text}) BETWEEN 33 AND 126 THEN false ELSE NOT regexp_matches(${text}, '${VISIBLE}') END`,
   allows: (name) => FUNCTIONS.includes(name),
-};
-
-/** A formula has no FROM, so on Trino only chance, the clock and the session can come into it. */
-const UNREPEATABLE = /^(?:rand|random|uuid|shuffle|now|current_\w+|local\w+)$/;
-
-export const TRINO: Dialect = {
-  nfc: (text) => `normalize(${text}, NFC)`,
-  withoutAccents: (text) => `normalize(regexp_replace(normalize(${text}, NFD), '(${LETTER})${ACCENT}+', '$1'), NFC)`,
-  replace: (text, pattern, by) => `regexp_replace(${text}, ${literal(pattern)}, '${by}')`,
-  isBlank: (text) => `NOT regexp_like(${text}, '${VISIBLE}')`,
-  allows: (name) => name !== '' && !UNREPEATABLE.test(name),
 };

@@ -1,7 +1,7 @@
 // Left to itself, DuckDB rounds: it gives `coalesce` the places of one argument, works `%` and `floor` out in doubles,
 // and reads '0.004' beside an amount as 0.00. This rewrites a formula, from the inside out, so that everything but
 // division is exact or an error.
-import { quoted } from '../words';
+import { quoted } from '../base/words';
 import {
   decimal,
   failing,
@@ -24,11 +24,14 @@ export interface FieldFacts {
   name: string;
   /** The currency or other unit that all its numbers have. */
   unit?: string;
-  /** Where its values have more digits than its type holds: SQL for the further ones, and for how they sort. */
+  /** Set if its values have more digits than its SQL type holds: SQL for the extra digits, and SQL to sort by them. */
   rest?: { digits: string; order: string };
-  /** A date that is spelled like the field's own, as SQL writes it. Any other text stays. */
+  /** Rewrites a date that is written in the field's notation as an ISO date. Any other text is returned unchanged. */
   isoDate(text: string): string;
-  /** Asked where its order matters. Gives another order to try, if the field's own is in doubt. */
+  /**
+   * Call this wherever the result depends on how the field sorts. If that order is in doubt and the other one is being
+   * tried, it returns a function that wraps SQL to sort the other way.
+   */
   otherOrder(): Promise<((sql: string) => string) | undefined>;
 }
 
@@ -38,14 +41,17 @@ export interface Surroundings {
   fieldAt(token: Token): FieldFacts | undefined;
 }
 
-/** A part of a formula, worked out. */
+/** A part of a formula, rewritten as SQL. */
 interface Term {
   sql: string;
-  /** The fields whose values it may be, or be a sum of. */
+  /** The fields whose values reach its result directly or through a sum. Their units must agree. */
   fields: FieldFacts[];
   /** Set for a text in quotes. */
   text?: string;
-  /** Set for a value with further digits. `sql` then fails on a row that has any, and `held` is the value without. */
+  /**
+   * Set for a field with more digits than its SQL type holds. `sql` then fails on a row that has extra digits, `held`
+   * is the value without them, and `order` sorts by them.
+   */
   long?: { held: string; order: string };
 }
 type Typed = Term & { type: string };
@@ -58,7 +64,7 @@ const POWERS = ['^', 'pow', 'power'];
 /** These look at nothing finer than a second, so a time's further digits cannot matter to them. */
 const CALENDAR = /^(?:is|year\w*|quarter|month\w*|week\w*|iso\w+|day\w*|hour|minute|second|last_day|date_?trunc)$/;
 const ADDING = ['+', '-'];
-const RULED = [
+const REWRITTEN = [
   ...ROUNDING,
   ...CHOOSING,
   ...COMPARING,
@@ -77,7 +83,7 @@ const mostPlaces = (terms: Typed[]) => Math.max(0, ...terms.map(({ type }) => pl
 const wholeLiteral = (term?: Term) =>
   /^\(?-? ?\d+\)?$/.test(term?.sql ?? '') ? Number(term?.sql.replace(/[() ]/g, '')) : undefined;
 
-/** Numbers with one type, which has room for the places of all of them. */
+/** Casts numbers to one type, with room for the places of all of them. Beside a double, they must fit a double. */
 function aligned(terms: Typed[]): string[] {
   if (terms.some(({ type }) => isApproximate(type)))
     return terms.map(({ sql, type }) => (placesOfType(type) === undefined ? sql : fittingDouble(sql)));
@@ -87,7 +93,9 @@ function aligned(terms: Typed[]): string[] {
 
 const withoutNoise = ({ sql, type }: Typed) => (type === 'DOUBLE' ? quotientAsDecimal(sql) : sql);
 
-/** Where the engine holds two values to be equal, their further digits decide. */
+/**
+ * Compares two values that may have extra digits. Those decide only where the parts that the engine holds are equal.
+ */
 function compareLong(a: Term, operator: string, b: Term): string {
   const [left, right] = [a, b].map(({ sql, long }) => long ?? { held: sql, order: "'0'" });
   return `CASE WHEN ${left?.held} = ${right?.held} THEN ${left?.order} ${operator} ${right?.order} ELSE ${left?.held} ${operator} ${right?.held} END`;
@@ -107,7 +115,7 @@ class Rewriter {
     return this.term(parse(this.tokens), false);
   }
 
-  /** What a term sorts by: itself, and any further digits. */
+  /** The SQL by which a term sorts: its value, followed by its extra digits if it has any. */
   async sortKeys(term: Term): Promise<string[]> {
     if (term.long) return [term.long.held, term.long.order];
     const [type = ''] = await this.surroundings.typesOf([term.sql]);
@@ -115,7 +123,7 @@ class Rewriter {
     return [order ? order(term.sql) : isApproximate(type) ? withGoodDigits(term.sql) : term.sql];
   }
 
-  /** `rounded` says that the formula itself rounds the node's value, further out. */
+  /** Rewrites one node. `rounded` is true if an enclosing part of the formula rounds the node's value. */
   private async term(node: Syntax, rounded: boolean): Promise<Term> {
     const { name, words = [] } = node;
     if (name === 'token') return this.leaf(node);
@@ -137,7 +145,7 @@ class Rewriter {
     const fields = [...CHOOSING, ...ADDING, 'abs', 'sign-prefix'].includes(name)
       ? operands.flatMap((operand) => operand.fields)
       : [];
-    if (!RULED.includes(name))
+    if (!REWRITTEN.includes(name))
       return {
         sql: this.written(
           node,
@@ -145,7 +153,7 @@ class Rewriter {
         ),
         fields,
       };
-    return { sql: await this.ruled(node, await this.typed(node, operands), rounded), fields };
+    return { sql: await this.rewritten(node, await this.typed(node, operands), rounded), fields };
   }
 
   private leaf(node: Syntax): Term {
@@ -166,7 +174,10 @@ class Rewriter {
     return plain;
   }
 
-  /** The operands with their types. A text in quotes beside a number or a date becomes one, with all its digits. */
+  /**
+   * Adds each operand's type. A quoted text beside a number or a date is converted to one here, so that the engine does
+   * not cut digits off it.
+   */
   private async typed(node: Syntax, operands: Term[]): Promise<Typed[]> {
     const withTypes = async (terms: Term[]) => {
       const types = await this.surroundings.typesOf(terms.map(({ sql }) => sql));
@@ -189,14 +200,14 @@ class Rewriter {
     return meant.some((term, at) => term !== typed[at]) ? withTypes(meant) : typed;
   }
 
-  /** The positions of the operands that get one type with the one at `at`, itself among them. */
+  /** The positions of the operands that must share a type with the one at `at`, including `at` itself. */
   private peersOf({ name, operands, words = [] }: Syntax, at: number): number[] {
     const isResult = (place: number) =>
       name === 'if' ? place > 0 : name !== 'case' || /then|else/.test(words[place] ?? '');
     return [...operands.keys()].filter((place) => isResult(place) === isResult(at));
   }
 
-  private async ruled(node: Syntax, terms: Typed[], rounded: boolean): Promise<string> {
+  private async rewritten(node: Syntax, terms: Typed[], rounded: boolean): Promise<string> {
     const { name } = node;
     const sqls = terms.map(({ sql }) => sql);
     if (COMPARING.includes(name)) return this.comparison(node, terms);
@@ -263,8 +274,8 @@ class Rewriter {
     const [value, second] = terms as [Typed, Typed?];
     const places = second ? wholeLiteral(second) : 0;
     // Digits that lie past the one after the last place cannot change how a number rounds or is cut.
-    const restIsIdle = (name === 'round' || name === 'trunc') && (places ?? 99) < mostPlaces([value]);
-    const sql = value.long && restIsIdle ? value.long.held : withoutNoise(value);
+    const canIgnoreRest = (name === 'round' || name === 'trunc') && (places ?? 99) < mostPlaces([value]);
+    const sql = value.long && canIgnoreRest ? value.long.held : withoutNoise(value);
     if (name === 'round_even') {
       if (places === undefined) throw this.refuse(node, 'Write the places that round_even keeps as a whole number.');
       return roundedToEven(decimal(sql, value.type === 'DOUBLE' ? 18 : mostPlaces([value])), places);
@@ -277,7 +288,7 @@ class Rewriter {
     const [base, exponent] = terms as [Typed, Typed];
     const [times, places] = [wholeLiteral(exponent), placesOfType(base.type)];
     const asWritten = this.written(node, [base.sql, exponent.sql]);
-    // A negative power is a division, and so is any power of one.
+    // Division may be inexact. A negative power is a division, and a base that is a double is the result of one.
     if (isApproximate(base.type) || !isNumber(base) || (times ?? 0) < 0) return asWritten;
     if (times === undefined || places === undefined || times > 38 || places * times > (rounded ? 12 : 30)) {
       if (rounded) return asWritten;
@@ -287,7 +298,10 @@ class Rewriter {
     return times === 0 ? `if(${factor} IS NULL, NULL, 1)` : `(${Array(times).fill(factor).join(' * ')})`;
   }
 
-  /** A type that names its places is a rounding that was asked for. Any other leaves a number as it is. */
+  /**
+   * A cast that names its decimal places rounds, as the user asked. A cast of a number to a bare `decimal` or `double`
+   * is dropped, since it could round without the user knowing.
+   */
   private cast(node: Syntax, value: Typed, rounded: boolean): string {
     const type = node.words?.join('') ?? '';
     if (/^(?:decimal|numeric|dec|double|doubleprecision|float\d?|real)$/.test(type)) {
@@ -343,11 +357,11 @@ class Rewriter {
   }
 }
 
-/** SQL for a formula that the engine has accepted as written. */
+/** Rewrites a formula as exact SQL. The engine must already have accepted the formula as it was written. */
 export const exactSql = async (expression: Expression, surroundings: Surroundings): Promise<string> =>
   `(${(await new Rewriter(expression, surroundings).whole()).sql})`;
 
-/** The same for a term of a sort criterion, which may need more than one expression. */
+/** Like `exactSql`, for one term of a sort criterion. Sorting by it may take more than one expression. */
 export async function exactSortKeys(expression: Expression, surroundings: Surroundings): Promise<string[]> {
   const rewriter = new Rewriter(expression, surroundings);
   return (await rewriter.sortKeys(await rewriter.whole())).map((sql) => `(${sql})`);

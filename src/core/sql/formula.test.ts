@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { NAMES } from '../../../test/reference';
 import { csv, tieout } from '../../../test/support';
-import { select } from '../engine';
+import { select } from '../base/engine';
 import { nameInFormula } from './formula';
 import { FUNCTIONS } from './vocabulary';
 

@@ -1,14 +1,13 @@
-import type { EngineError } from '../engine';
-import type { Refusal } from '../problem';
-import { findName } from '../tables/table';
-import { list, quoted } from '../words';
+import type { EngineError } from '../base/engine';
+import type { Refusal } from '../base/problem';
+import { findName, list, quoted } from '../base/words';
 import type { Dialect } from './dialect';
 import { identifier, literal } from './quoting';
 import { formulaError, isSymbol, isWord, splitTerms, type Token, tokenise } from './tokens';
 import { BEFORE_BRACKET, MACHINE_WORDS, QUERY_WORDS } from './vocabulary';
 
 /** A dataset as a formula sees it, such as `target`. */
-export interface FormulaSide {
+export interface FormulaDataset {
   alias: string;
   dialect: Dialect;
   dataset: string;
@@ -23,13 +22,19 @@ export interface Expression {
   spans: { token: Token; sql: string; at: number }[];
   /** The tokens that may name a field, with its side's alias. */
   fields: Map<Token, { alias: string; name: string }>;
-  /** Fields with no cells become an untyped NULL. This is the same with each mix of them typed as dates, which some functions need. */
+  /**
+   * A field with no cells is compiled as an untyped NULL, which some date functions reject. This compiles the formula
+   * again for each combination of those fields typed as dates, to be tried in turn.
+   */
   retyped(): Expression[];
 }
 
 const SIDES = ['target', 'source'];
 
-/** The column under which a side offers a field's value: its own name, unless SQL could not tell that from another. */
+/**
+ * The SQL column that holds a field's value in formulas. It is the field's name, unless that could clash: SQL ignores
+ * letter case, and our own columns start with `#`.
+ */
 export function valueColumn(names: string[], name: string): string {
   const clashes =
     name.startsWith('#') || names.some((other) => other !== name && other.toLowerCase() === name.toLowerCase());
@@ -41,7 +46,10 @@ const qualifierOf = (tokens: Token[], at: number) =>
 const mayBeField = (tokens: Token[], at: number) =>
   (tokens[at]?.kind === 'word' || tokens[at]?.kind === 'name') && !isSymbol(tokens[at + 1], '(', '.');
 
-/** Such as `date` in `date '2026-01-01'` and `cast(x as date)`, or `year` in `interval 1 year` and `extract(year from x)`. */
+/**
+ * Whether a word is an SQL keyword at this position, even if a field has the same name. Examples are `date` in
+ * `date '2026-01-01'` and `cast(x as date)`, and `year` in `interval 1 year` and `extract(year from x)`.
+ */
 function isKeywordHere(tokens: Token[], at: number): boolean {
   const before = tokens[at - 1];
   const afterValue =
@@ -62,7 +70,7 @@ export function fieldsInFormula(formula: string, alias: string, names: string[])
   );
 }
 
-function unknownField(formula: string, token: Token, sides: FormulaSide[]): Refusal {
+function unknownField(formula: string, token: Token, sides: FormulaDataset[]): Refusal {
   const known = list([...new Set(sides.flatMap(({ names }) => names))].map(quoted), 12);
   const datasets = [...new Set(sides.map(({ dataset }) => dataset))];
   const subject = datasets.length > 1 ? `Neither ${datasets.join(' nor ')} has a` : `${datasets[0]} has no`;
@@ -79,7 +87,7 @@ const ambiguousField = (formula: string, token: Token) =>
 function compile(
   formula: string,
   tokens: Token[],
-  sides: FormulaSide[],
+  sides: FormulaDataset[],
   parameters: ReadonlyMap<string, string>,
   dateBits = 0,
 ): Expression {
@@ -158,7 +166,7 @@ function compile(
   };
 
   const pieces = tokens.map(tokenSql);
-  // `target.` must not stand before what is no longer a name.
+  // Where a field was replaced by NULL, drop the `target.` or `source.` before it.
   for (const at of pieces.keys())
     if (pieces[at]?.startsWith('NULL') && qualifierOf(tokens, at)) pieces.fill('', at - 2, at);
   let length = 1;
@@ -178,7 +186,7 @@ const whole = (formula: string) => ({ from: 0, to: formula.length });
 
 export function compileFormula(
   formula: string,
-  sides: FormulaSide[],
+  sides: FormulaDataset[],
   parameters: ReadonlyMap<string, string>,
 ): Expression {
   const [tokens = [], second] = splitTerms(formula, tokenise(formula));
@@ -216,7 +224,7 @@ export function parseSort(criterion: string): SortTerm[] {
 }
 
 /** Each term's expression, and the words that follow it in ORDER BY. */
-export function compileSort(criterion: string, side: FormulaSide, parameters: ReadonlyMap<string, string>) {
+export function compileSort(criterion: string, side: FormulaDataset, parameters: ReadonlyMap<string, string>) {
   return parseSort(criterion).map(({ tokens, descending, nullsFirst }) => ({
     expression: compile(criterion, tokens, [side], parameters),
     order: `${descending ? 'DESC' : 'ASC'} NULLS ${nullsFirst ? 'FIRST' : 'LAST'}`,
@@ -234,12 +242,15 @@ const plainTypes = (text: string) =>
     .replace(/DECIMAL(?:\(\d+,\d+\))?|INTEGER_LITERAL|HUGEINT|BIGINT|INTEGER|DOUBLE/g, 'number')
     .replace(/DATE|TIMESTAMP|BOOLEAN/g, (type) => type.toLowerCase());
 
-/** The engine's objection to an expression that starts at `offset` of its statement, in the user's words and at its place. */
+/**
+ * Turns the engine's error about an expression into a plain message that points at the place in the formula. `offset`
+ * is where the expression starts in the statement that failed.
+ */
 export function explainRejection(
   error: EngineError,
   expression: Expression,
   offset: number,
-  sides: FormulaSide[],
+  sides: FormulaDataset[],
 ): Refusal {
   const { formula, spans } = expression;
   const reached = (error.position ?? -1) - offset;
@@ -280,7 +291,7 @@ export function explainRejection(
 export const nameInFormula = (name: string): string =>
   /^[A-Za-z_]\w*$/.test(name) && !RESERVED.has(name.toLowerCase()) ? name : identifier(name);
 
-/** A text that may simply be a field's name, spaces and all, as a formula. */
+/** Takes a text that is either a field's name or a formula, and returns a formula. A name is put in quotes. */
 export function asFormula(text: string, names: string[]): string {
   const name = findName(names, text);
   return name === undefined ? text : identifier(name);

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { Refusal } from '../problem';
-import { list, quoted } from '../words';
+import { Refusal } from '../base/problem';
+import { list, quoted } from '../base/words';
 import { literal } from './quoting';
 
 export const PARAMETER_NAME = /^[A-Za-z]\w*$/;
@@ -21,7 +21,10 @@ function parameterSql(name: string, { type }: Parameter, value: string): string 
   throw new Refusal('settings', `Parameter ${name} must be ${example}, not ${quoted(value)}.`);
 }
 
-/** Each declared parameter's value, given or default, and the SQL of those that are `used`. Only they need a sound value. */
+/**
+ * Returns each declared parameter's value, given or default, and the SQL of those that are `used`. A missing or invalid
+ * value is an error only for a parameter that is used.
+ */
 export function bindParameters(declared: Record<string, Parameter> = {}, given: ParameterValues = {}, used: string[]) {
   const unknown = Object.keys(given).find((name) => !Object.hasOwn(declared, name));
   if (unknown !== undefined) {

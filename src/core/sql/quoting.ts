@@ -1,4 +1,4 @@
-/** The only two ways for users' text to enter SQL. */
+/** `identifier` and `literal` are the only two ways in which a user's text may enter SQL. */
 export const identifier = (name: string): string => `"${name.replaceAll('"', '""')}"`;
 
 export const literal = (text: string): string =>
@@ -8,5 +8,5 @@ export const allOf = (conditions: string[]): string => conditions.join(' AND ') 
 export const anyOf = (conditions: string[]): string => (conditions.length ? `(${conditions.join(' OR ')})` : 'false');
 
 /** DuckDB's SQL for `use(value)`, in which `value` is worked out only once. */
-export const named = (value: string, use: (name: string) => string): string =>
+export const evaluatedOnce = (value: string, use: (name: string) => string): string =>
   `list_transform([${value}], lambda "#v": ${use('"#v"')})[1]`;

@@ -16,7 +16,7 @@ export interface Syntax {
 }
 
 const COMPARISONS = ['=', '==', '<>', '!=', '<', '<=', '>', '>='];
-/** From the loosest to the tightest, as in DuckDB. */
+/** Arithmetic operators from the lowest precedence to the highest, as in DuckDB. */
 const ARITHMETIC = [['||'], ['+', '-'], ['*', '/', '//', '%'], ['^']];
 
 export function parse(tokens: Token[]): Syntax {
@@ -31,7 +31,7 @@ export function parse(tokens: Token[]): Syntax {
     else if (symbol(at, ')', ']') || word(at, 'end')) closers.set(open.pop() as number, at);
   }
 
-  /** The positions that are in no bracket or CASE. One of those counts as its first token. */
+  /** The positions of the tokens outside any bracket or CASE. A whole bracket or CASE counts as its first token. */
   function outer(from: number, to: number): number[] {
     const found = [];
     for (let at = from; at < to; at = (closers.get(at) ?? at) + 1) found.push(at);
@@ -101,7 +101,7 @@ export function parse(tokens: Token[]): Syntax {
     return suffixed(from, to, places);
   }
 
-  /** A value with no operator in it but those that follow one: `::type`, `[position]` and `.call()`. */
+  /** Parses a value whose only operators are suffixes: `::type`, `[position]` and `.call()`. */
   function suffixed(from: number, to: number, places: number[]): Syntax {
     const node = (name: string, operands: Syntax[], words?: string[]) => ({ name, from, to, operands, words });
     const typeAfter = (at: number, end: number) => tokens.slice(at + 1, end).map(({ value }) => value.toLowerCase());

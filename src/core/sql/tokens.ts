@@ -1,4 +1,4 @@
-import { Refusal } from '../problem';
+import { Refusal } from '../base/problem';
 
 export interface Token {
   kind: 'word' | 'name' | 'text' | 'number' | 'parameter' | 'symbol';
@@ -36,7 +36,7 @@ const STRAYS: Record<string, string> = {
   $: 'Write a parameter as ${NAME}.',
 };
 
-/** Everything that reaches the engine is rebuilt from these tokens, so what is not one of them cannot get there. */
+/** Splits a formula into tokens, and refuses any other character. The SQL is rebuilt from these tokens alone. */
 export function tokenise(formula: string): Token[] {
   const tokens: Token[] = [];
   for (let from = 0; from < formula.length; ) {
@@ -66,7 +66,10 @@ export const isSymbol = (token: Token | undefined, ...symbols: string[]): boolea
 export const isWord = (token: Token | undefined, ...words: string[]): boolean =>
   token?.kind === 'word' && words.includes(token.value.toLowerCase());
 
-/** Splits at commas outside brackets, and refuses brackets that do not pair up: they could close ours. */
+/**
+ * Splits at commas outside brackets. Unpaired brackets are refused, since they could close those that we put around the
+ * formula.
+ */
 export function splitTerms(formula: string, tokens: Token[]): Token[][] {
   const terms: Token[][] = [[]];
   const open: Token[] = [];

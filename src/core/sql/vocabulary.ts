@@ -1,3 +1,5 @@
+// The functions that formulas may call, and the SQL words that they treat specially.
+
 const words = (text: string) => text.trim().split(/\s+/);
 
 /**
@@ -24,7 +26,9 @@ export const BEFORE_BRACKET = words(`
   both leading trailing decimal numeric varchar char
 `);
 
-/** Words that start a query or belong to one. As a field's name they need no quotes, since they can mean nothing else. */
+/**
+ * Words that start a query or belong to one. As a field's name they need no quotes, since they can mean nothing else.
+ */
 export const QUERY_WORDS = words(`
   select with values table describe show summarize pivot unpivot pivot_wider pivot_longer union except intersect exists
   order group having where limit offset over window qualify columns lateral into check column default primary references

@@ -1,5 +1,5 @@
-import type { Job } from '../job';
-import type { Services } from '../services';
+import type { Job } from '../base/job';
+import type { Services } from '../query/services';
 import type { Table } from '../tables/table';
 import { byOneField, bySeveralFields, type Candidate, LEAST_UNIQUE, withScope } from './candidates';
 import {

@@ -1,7 +1,7 @@
 // How strongly the names and the cells of two files say that fields of one refer to fields of the other.
 // A point is roughly a doubling of the odds. A high match rate earns no more than a fair one, since it would favour
 // the check that finds nothing.
-import { looseName } from '../words';
+import { looseName } from '../base/words';
 import {
   clash,
   isAboutEvents,

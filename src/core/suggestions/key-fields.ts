@@ -1,8 +1,8 @@
-import { selectOne } from '../engine';
-import type { Job } from '../job';
-import type { Services } from '../services';
+import { selectOne } from '../base/engine';
+import type { Job } from '../base/job';
+import { textColumn } from '../query/loader';
+import type { Services } from '../query/services';
 import { allOf } from '../sql/quoting';
-import { textColumn } from '../tables/loader';
 import type { Table } from '../tables/table';
 import { type Column, type Sample, sampleOf, smallestKeys, tuples } from './sample';
 

@@ -1,5 +1,5 @@
 // What the names of fields and files say about them.
-import { plainText } from '../causes/differences';
+import { plainText } from '../values/loose-text';
 
 /** Words that say that a field identifies something, but not what. */
 const IDENTIFIER = /^(?:id|ids|key|code|cd|no|nr|num|nbr|number|nummer|numero|ref|reference|pk|fk|iata|sk)$/;

@@ -1,10 +1,12 @@
-import { select } from '../engine';
-import type { Job } from '../job';
-import type { Services } from '../services';
+import { select } from '../base/engine';
+import type { Job } from '../base/job';
+import { textColumn } from '../query/loader';
+import type { Services } from '../query/services';
+import { DUCKDB } from '../sql/dialect';
 import { literal } from '../sql/quoting';
-import { textColumn } from '../tables/loader';
+import { foldedSql } from '../values/folds';
 import type { Link, Overlap } from './evidence';
-import { forgivingSql, type Sample, tuples } from './sample';
+import { FORGIVEN, type Sample, tuples } from './sample';
 
 const LOOKED_UP = 200;
 /** With fewer hits than this between two samples, their rate says little. */
@@ -38,7 +40,7 @@ export async function lookedUpOverlap(
   if (some.length === 0) return { rate: 0, hits: 0 };
   const fields = links.map(({ source }) => source.field);
   await loader.load(table, fields, job);
-  const key = fields.map((field) => forgivingSql(textColumn(field))).join(' || chr(0) || ');
+  const key = fields.map((field) => foldedSql(textColumn(field), FORGIVEN, DUCKDB)).join(' || chr(0) || ');
   const sql = `SELECT DISTINCT key FROM (SELECT ${key} AS key FROM ${loader.rows(table, fields)})
     SEMI JOIN (VALUES ${some.map((each) => `(${literal(each)})`).join(', ')}) AS wanted(key) USING (key)`;
   return overlapWith(some, new Set((await select<[string]>(engine, sql, job)).flat()));

@@ -1,8 +1,11 @@
-import { CURRENCY_CODES } from '../fields/currencies';
-import { cellKind } from '../fields/spellings';
-import type { Files } from '../store';
+import type { Files } from '../base/store';
+import type { Cell } from '../tables/body';
 import { keptRows, readRows } from '../tables/rows';
-import { type Cell, type Field, only, type Table, userFields } from '../tables/table';
+import { type Field, only, type Table, userFields } from '../tables/table';
+import { CURRENCY_CODES } from '../values/currencies';
+import { foldedText } from '../values/folds';
+import type { Ignorable } from '../values/key-options';
+import { cellKind } from '../values/spellings';
 import { subjectsOf } from './names';
 
 const SAMPLE_CELLS = 100_000;
@@ -40,14 +43,10 @@ export interface Sample {
   whole: boolean;
 }
 
-const forgiving = (cell: Cell) =>
-  cell === null || cell === 'NULL'
-    ? null
-    : cell
-        .trim()
-        .toLowerCase()
-        .replace(/^0+(?=\w)/, '') || null;
-export const forgivingSql = (cell: string): string => `regexp_replace(lower(trim(${cell})), '^0+(\\w)', '\\1')`;
+/** What a key may have lost or gained on its way from one system to another. */
+export const FORGIVEN: Ignorable[] = ['spaces', 'case', 'leading-zeros'];
+
+const forgiving = (cell: Cell) => (cell === null || cell === 'NULL' ? null : foldedText(cell, FORGIVEN) || null);
 
 function kindOf(cells: Cell[]): Kind {
   const some = [...new Set(cells.flatMap((cell) => (forgiving(cell) ? (cell as string).trim() : [])))]

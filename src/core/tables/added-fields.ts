@@ -1,7 +1,7 @@
-import type { Files } from '../store';
-import { type NewField, placeFields } from './stack';
-import { type Body, findField, type Table } from './table';
-import { BodyWriter } from './written-body';
+import type { Files } from '../base/store';
+import type { Body } from './body';
+import { findField, type NewField, numberedRows, type Table } from './table';
+import { BodyWriter, placeFields } from './written-body';
 
 /**
  * The table with `fields` added, or put in the place of those with their names. No other cell is copied.
@@ -15,7 +15,7 @@ export async function withFields(
 ): Promise<Table> {
   const writer = new BodyWriter(files, fields.length);
   await write(writer);
-  writer.skipTo(table.bodies[0].rowCount);
+  writer.skipTo(numberedRows(table));
   const result = [...table.fields];
   for (const field of placeFields(fields, table.bodies.length)) {
     const replaced = findField(table, field.name);

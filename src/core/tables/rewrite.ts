@@ -1,12 +1,13 @@
-import type { Format } from '../fields/formats';
-import type { Job } from '../job';
-import { Refusal } from '../problem';
-import type { Files } from '../store';
-import { quoted } from '../words';
+import type { Job } from '../base/job';
+import { Refusal } from '../base/problem';
+import type { Files } from '../base/store';
+import { quoted } from '../base/words';
+import type { Format } from '../values/formats';
+import type { Cell } from './body';
 import { streamRows, withoutRows } from './rows';
-import { type NewField, placeFields } from './stack';
-import type { Cell, Table } from './table';
-import { BodyWriter } from './written-body';
+import type { Table } from './table';
+import { type NewField, numberedRows } from './table';
+import { BodyWriter, placeFields } from './written-body';
 
 /** A row on its way into a table. One that came from no file has no line. */
 export interface Written {
@@ -61,7 +62,7 @@ export async function rewriteTable(
     }
     await writer.flush();
   }
-  skipTo(table.bodies[0].rowCount);
+  skipTo(numberedRows(table));
   for await (const rows of added) {
     for (const row of rows) write(row);
     await writer.flush();

@@ -1,7 +1,8 @@
 import Papa from 'papaparse';
-import { checkpoint, type Job } from '../job';
-import { aligned, type Files, readWhole, writeWhole } from '../store';
-import { BLOCK_ROWS, type Body, type Cell, only, shownFields, type Table } from './table';
+import { checkpoint, type Job } from '../base/job';
+import { aligned, type Files, readWhole, writeWhole } from '../base/store';
+import { BLOCK_ROWS, type Body, type Cell, cellTaker, decoderOf, type RowFile, segmentsOf } from './body';
+import { numberedRows, only, shownFields, type Table } from './table';
 import { parseWrittenLine, SYSTEM_COLUMNS } from './written-body';
 
 export interface Row {
@@ -15,10 +16,9 @@ export interface Row {
 
 /** One read spans at most this, unless a single block is larger. */
 const SPAN_BYTES = 2 << 20;
-const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 
-/** The wanted lines of a body, in the order of `numbers`, which ascend. */
-async function readLines(files: Files, body: Body, numbers: ArrayLike<number>): Promise<string[]> {
+/** The wanted lines of a file, in the order of `numbers`, which ascend. */
+async function readLines(files: Files, body: RowFile, numbers: ArrayLike<number>): Promise<string[]> {
   if (numbers.length === 0) return [];
   const blockOf = (at: number) => Math.floor((numbers[at] as number) / BLOCK_ROWS);
   const firstBlock = blockOf(0);
@@ -36,9 +36,10 @@ async function readLines(files: Files, body: Body, numbers: ArrayLike<number>): 
     spans.push({ from, to });
   }
 
+  const decode = decoderOf(body);
   const lines = new Array<string>(numbers.length);
   const readSpan = async ({ from, to }: { from: number; to: number }) => {
-    const text = decoder.decode(await bytes.read(offset(blockOf(from)), offset(blockOf(to - 1) + 1)));
+    const text = decode(await bytes.read(offset(blockOf(from)), offset(blockOf(to - 1) + 1)));
     let row = blockOf(from) * BLOCK_ROWS;
     let start = 0;
     for (let at = from; at < to; at++) {
@@ -52,7 +53,7 @@ async function readLines(files: Files, body: Body, numbers: ArrayLike<number>): 
   return lines;
 }
 
-async function readCells(files: Files, body: Body, numbers: ArrayLike<number>): Promise<Cell[][]> {
+async function readCells(files: Files, body: RowFile, numbers: ArrayLike<number>): Promise<Cell[][]> {
   const lines = await readLines(files, body, numbers);
   if (body.separator === undefined) return lines.map((line) => parseWrittenLine(line, body.escaped === true));
   // The leading line break keeps PapaParse from taking a first cell's U+FEFF for a byte order mark.
@@ -62,26 +63,41 @@ async function readCells(files: Files, body: Body, numbers: ArrayLike<number>): 
   return rows;
 }
 
+/** Rows of a body with a cell for each of its `columns`, at least. `numbers` ascend. */
+async function readBody(files: Files, body: Body, numbers: Int32Array, columns: number[]): Promise<Row[]> {
+  const rows: Row[] = [];
+  for (const segment of segmentsOf(body)) {
+    const { firstRow, rowCount, separator, firstLine = 2, origins, columns: rules } = segment;
+    let end = rows.length;
+    while ((numbers[end] as number) < firstRow + rowCount) end++;
+    if (end === rows.length) continue;
+    const own = numbers.subarray(rows.length, end).map((number) => number - firstRow);
+    const takers = rules && columns.map((column) => [column, cellTaker(rules[column] ?? {})] as const);
+    for (const [at, stored] of (await readCells(files, segment, own)).entries()) {
+      const row = own[at] as number;
+      const [line, origin] = separator === undefined ? [Number(stored[0]), Number(stored[1])] : [row + firstLine, 0];
+      const cells = takers ? [] : stored;
+      for (const [column, take] of takers ?? []) cells[column] = take(stored);
+      rows.push({ number: firstRow + row, line, origin: origins?.[origin] ?? origin, cells });
+    }
+  }
+  return rows;
+}
+
 /** Rows by number, straight from the files and without the engine. Numbers may repeat and come in any order. */
 export async function readRows(files: Files, table: Table, numbers: ArrayLike<number>): Promise<Row[]> {
   const wanted = Int32Array.from(numbers);
   const ascending = wanted.every((number, at) => at === 0 || number >= (wanted[at - 1] as number));
   const sorted = ascending ? wanted : wanted.slice().sort();
   const layers = await Promise.all(
-    table.bodies.map((body, at) =>
-      at === 0 || table.fields.some((field) => field.body === at) ? readCells(files, body, sorted) : [],
-    ),
+    table.bodies.map((body, at) => {
+      const columns = table.fields.flatMap((field) => (field.body === at ? field.column : []));
+      return at === 0 || columns.length ? readBody(files, body, sorted, columns) : [];
+    }),
   );
-  const written = table.bodies[0].separator === undefined;
-  const rows = Array.from(sorted, (number, at): Row => {
-    const base = layers[0]?.[at] as Cell[];
-    return {
-      number,
-      line: written ? Number(base[0]) : number + 2,
-      origin: written ? Number(base[1]) : 0,
-      cells: table.fields.map(({ body, column }) => layers[body]?.[at]?.[column] ?? null),
-    };
-  });
+  const rows = layers[0] as Row[];
+  for (const [at, row] of rows.entries())
+    row.cells = table.fields.map(({ body, column }) => layers[body]?.[at]?.cells[column] ?? null);
   if (ascending) return rows;
   const byNumber = new Map(rows.map((row) => [row.number, row]));
   return Array.from(wanted, (number) => byNumber.get(number) as Row);
@@ -98,6 +114,7 @@ export async function readPlainLines(
   separator: string,
 ): Promise<(string | undefined)[]> {
   const [body] = table.bodies;
+  if ('segments' in body) return [];
   const skipped = body.width - table.fields.length;
   const inPlace = table.fields.every((field, at) => field.body === 0 && field.column === at + skipped);
   if (!inPlace || skipped !== (body.separator === undefined ? SYSTEM_COLUMNS : 0)) return [];
@@ -114,7 +131,7 @@ export type FirstCells = ReadonlyMap<string, Cell[]>;
 
 export async function firstCellsOf(files: Files, table: Table): Promise<FirstCells> {
   const fields = shownFields(table);
-  const numbers = Array.from({ length: Math.min(BLOCK_ROWS, table.bodies[0].rowCount) }, (_, row) => row);
+  const numbers = Array.from({ length: Math.min(BLOCK_ROWS, numberedRows(table)) }, (_, row) => row);
   const rows = await readRows(files, only(table, fields), numbers);
   return new Map(fields.map(({ name }, at) => [name, rows.map(({ cells }) => cells[at] ?? null)]));
 }
@@ -142,7 +159,7 @@ export async function* streamRows(
 export async function keptRows(files: Files, table: Table): Promise<Int32Array> {
   const numbers = new Int32Array(table.rowCount);
   const bits = table.kept && (await readWhole(files, table.kept));
-  for (let row = 0, at = 0; row < table.bodies[0].rowCount; row++) {
+  for (let row = 0, at = 0; row < numberedRows(table); row++) {
     if (!bits || (bits[row >> 3] as number) & (128 >> (row & 7))) numbers[at++] = row;
   }
   return numbers;
@@ -153,14 +170,14 @@ export async function withoutRows(files: Files, table: Table, rows: Int32Array):
   if (rows.length === 0) return table;
   const bits = table.kept
     ? new Uint8Array(await readWhole(files, table.kept))
-    : new Uint8Array(Math.ceil(table.bodies[0].rowCount / 8)).fill(255);
+    : new Uint8Array(Math.ceil(numberedRows(table) / 8)).fill(255);
   for (const row of rows) bits[row >> 3] = (bits[row >> 3] as number) & ~(128 >> (row & 7));
   return { ...table, kept: await writeWhole(files, bits), rowCount: table.rowCount - rows.length };
 }
 
 /** The table with just `rows`, which are distinct. */
 export async function withOnlyRows(files: Files, table: Table, rows: Int32Array): Promise<Table> {
-  const bits = new Uint8Array(Math.ceil(table.bodies[0].rowCount / 8));
+  const bits = new Uint8Array(Math.ceil(numberedRows(table) / 8));
   for (const row of rows) bits[row >> 3] = (bits[row >> 3] as number) | (128 >> (row & 7));
   return { ...table, kept: await writeWhole(files, bits), rowCount: rows.length };
 }

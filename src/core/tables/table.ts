@@ -1,30 +1,10 @@
 import { z } from 'zod';
-import { format } from '../fields/formats';
-import { comparedAs, ignore } from '../matching/options';
-import { Refusal } from '../problem';
-import { type FileId, fileId } from '../store';
-import { list, looseName, quoted } from '../words';
-
-export type Cell = string | null;
-
-const size = z.number().int().nonnegative();
-
-/**
- * A file in regular form: UTF-8, one line per row, `width` cells on each.
- * With a `separator` it is the user's own file, header on line 1. Without, `BodyWriter` wrote it.
- */
-export const body = z.object({
-  file: fileId,
-  /** Float64 byte offsets of every `BLOCK_ROWS`th row, then of the end. */
-  index: fileId,
-  rowCount: size,
-  width: size,
-  separator: z.string().optional(),
-  escaped: z.boolean().optional(),
-});
-export type Body = z.infer<typeof body>;
-
-export const BLOCK_ROWS = 256;
+import { Refusal } from '../base/problem';
+import { type FileId, fileId } from '../base/store';
+import { findName, list, quoted } from '../base/words';
+import { format } from '../values/formats';
+import { comparedAs, ignore } from '../values/key-options';
+import { type Body, body, segmentsOf, size } from './body';
 
 /**
  * System fields. A surrogate key is shown and exported. The others are not: whether a record is a placeholder or
@@ -47,8 +27,8 @@ const field = z.object({
   /** Holds a workbook's own numbers, so `1.200` can only have a decimal point. */
   storedNumbers: z.boolean().optional(),
   /**
-   * Set where its cells came from several files, each of which had its say: the one format that values can have, or
-   * `open` if none settled it. The fields beside it then prove nothing.
+   * Set where its cells came from several files or datasets: the format that they were found to have there, or `open` if
+   * that could not be told. The fields beside it are then no evidence of its format.
    */
   convention: z.union([format, z.literal('open')]).optional(),
   /**
@@ -59,6 +39,9 @@ const field = z.object({
   role: role.optional(),
 });
 export type Field = z.infer<typeof field>;
+
+/** A field of a table that is yet to be made. */
+export type NewField = Omit<Field, 'body' | 'column'>;
 
 /**
  * Fields and rows. Its bodies lie side by side: the first holds the rows as loaded, the others hold added fields.
@@ -74,11 +57,13 @@ export const table = z.object({
   origins: z.array(z.string()),
   /** For CSV reports and exports. */
   separator: z.string(),
+  /** Set where its files were UTF-8 with no byte order mark, so that an export has none either. */
+  plainUtf8: z.boolean().optional(),
   /** Texts that the user says are NULL. When set, no other text is. */
   nulls: z.array(z.string()).optional(),
-  /** Set where the rows stay on Trino. The bodies then hold only a few, to look at. */
+  /** Set where the rows stay on a server. The bodies then hold only a few, to look at. */
   remote: z.object({ connection: z.string(), query: z.string(), types: z.array(z.string()) }).optional(),
-  /** Set where it holds just the rows that Trino found, of a dataset that stays there. */
+  /** Set where it holds just the rows that a server found, of a dataset that stays there. */
   excerpt: z.boolean().optional(),
   /** Set once its records have surrogate keys: the field that holds them, and how a record is recognised. */
   ownedKeys: z
@@ -92,9 +77,12 @@ export const table = z.object({
 export type Table = z.infer<typeof table>;
 
 export const tableFiles = ({ bodies, kept }: Table): FileId[] => [
-  ...bodies.flatMap(({ file, index }) => [file, index]),
+  ...bodies.flatMap(segmentsOf).flatMap(({ file, index }) => [file, index]),
   ...(kept ? [kept] : []),
 ];
+
+/** How many row numbers a table has. Deleted rows keep theirs. */
+export const numberedRows = ({ bodies }: Table): number => bodies[0].rowCount;
 
 export const userFields = ({ fields }: Table): Field[] => fields.filter(({ role }) => !role);
 /** What screens, reports and exports show: user fields and surrogate keys. */
@@ -117,15 +105,10 @@ export function rivalField(field: Field): Field | undefined {
   return rivalFields.get(field);
 }
 
-export const inOneBody = (fields: readonly Field[]): boolean => new Set(fields.map(({ body }) => body)).size === 1;
+/** Each once, in the fields' order. */
+export const columnsOf = (fields: readonly Field[]): number[] => [...new Set(fields.map(({ column }) => column))];
 
-/** The name itself, or the only one that differs from it by letter case and outer spaces. */
-export function findName(names: readonly string[], name: string): string | undefined {
-  if (names.includes(name)) return name;
-  const loose = looseName(name);
-  const near = names.filter((candidate) => looseName(candidate) === loose);
-  return near.length === 1 ? near[0] : undefined;
-}
+export const inOneBody = (fields: readonly Field[]): boolean => new Set(fields.map(({ body }) => body)).size === 1;
 
 export function findField(of: Table, name: string): Field | undefined {
   const found = findName(fieldNames(of), name);

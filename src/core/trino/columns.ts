@@ -1,9 +1,11 @@
-import type { Format } from '../fields/formats';
-import type { Profile } from '../fields/profile';
-import type { Operand } from '../matching/keys';
-import { floatText, plainNumber } from '../reading/plain-number';
-import { TRINO } from '../sql/dialect';
-import type { Cell } from '../tables/table';
+// Maps Trino's column types to formats, profiles, and SQL for their values and text.
+
+import type { Operand } from '../query/keys';
+import type { Cell } from '../tables/body';
+import type { Format } from '../values/formats';
+import { floatText, plainNumber } from '../values/plain-number';
+import type { Profile } from '../values/profile';
+import { TRINO } from './dialect';
 
 const INTEGER_DIGITS: Record<string, number> = { boolean: 1, tinyint: 3, smallint: 5, integer: 10, bigint: 19 };
 const isFloat = (type: string) => type === 'double' || type === 'real';
@@ -33,10 +35,11 @@ export function textSql(sql: string, type: string): string {
   return /^time/.test(type) ? TRINO.replace(TRINO.replace(text, '(\\.\\d*[1-9])0+\\z', '$1'), '\\.0*\\z', '') : text;
 }
 
-/** Trino writes floats with an exponent. */
+/** Trino writes floats with an exponent, and with the decimal mark of its server's locale. */
 export function cellOf(text: Cell, type: string): Cell {
   if (text === null || !isFloat(type)) return text;
-  return type === 'real' ? floatText(Math.fround(Number(text))) : plainNumber(Number(text));
+  const value = Number(text.replace(',', '.'));
+  return type === 'real' ? floatText(Math.fround(value)) : plainNumber(value);
 }
 
 export function profileOf(type: string): Profile {
@@ -47,7 +50,7 @@ export function profileOf(type: string): Profile {
     return {
       ...known,
       type: timestamp ? 'timestamp' : 'date',
-      reading: { kind: 'date', format, days: [], time: 'iso', timestamp, fits: 1 },
+      notation: { kind: 'date', format, days: [], time: 'iso', timestamp, fits: 1 },
     };
   }
   if (format !== 'number-point') return { ...known, type: 'text' };
@@ -55,7 +58,7 @@ export function profileOf(type: string): Profile {
   return {
     ...known,
     type: 'number',
-    reading: { kind: 'number', format, style: 'plain', places, wholeDigits: digits - places, fits: 1 },
+    notation: { kind: 'number', format, style: 'plain', places, wholeDigits: digits - places, fits: 1 },
   };
 }
 

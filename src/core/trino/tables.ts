@@ -1,70 +1,46 @@
-import type { DatabaseQuery, Databases, QueryBatch, TrinoColumn } from '../databases';
-import { tableOfBatches } from '../databases';
-import type { Job } from '../job';
-import { Refusal } from '../problem';
+import type { Job } from '../base/job';
+import { Refusal } from '../base/problem';
+import type { QueryBatch } from '../query/databases';
 import { identifier } from '../sql/quoting';
-import type { Files } from '../store';
-import type { Cell, Table } from '../tables/table';
+import type { Cell } from '../tables/body';
 import { cellOf, declaredOf, textSql } from './columns';
+import type { RunStatement, TrinoColumn } from './statements';
 
-type Statements = Pick<Databases, 'onTrino'>;
-
-/** A user's query only ever runs inside one of ours, where it can be nothing but a query. */
+/** Wraps a user's query as a subquery. It is only ever run that way, so it cannot be a statement that writes. */
 export const inner = (query: string, alias: string, columns: string[] = []): string =>
-  `(\n${query.replace(/[\s;]+$/, '')}\n) AS ${alias}${columns.length ? `(${columns.join(', ')})` : ''}`;
+  `(\n${query.replace(/;(?:[\s;]|--[^\n']*(?:\n|$))*$/, '')}\n) AS ${alias}${columns.length ? `(${columns.join(', ')})` : ''}`;
 
 /** The columns of a query, for which no row is read. */
-async function describe(databases: Statements, { connection, query }: DatabaseQuery, job: Job): Promise<TrinoColumn[]> {
+export async function columnsOfQuery(run: RunStatement, query: string, job: Job): Promise<TrinoColumn[]> {
   if (!query.trim()) throw new Refusal('settings', 'Write the query.');
   let found: TrinoColumn[] = [];
-  for await (const { columns } of databases.onTrino(
-    { connection, sql: `SELECT * FROM ${inner(query, 'q')} LIMIT 0` },
-    job,
-  ))
-    found = columns;
+  for await (const { columns } of run(`SELECT * FROM ${inner(query, 'q')} LIMIT 0`, job)) found = columns;
   return found;
 }
 
 const declaredColumns = (columns: TrinoColumn[]): QueryBatch['columns'] =>
   columns.map(({ name, type }) => ({ name, declared: declaredOf(type) }));
 
-/** A query's rows, or the first `limit` of them, as any provider gives them. */
+/** A query's rows, or the first `limit` of them, as the `QueryBatch`es that every kind of database gives. */
 export async function* trinoRows(
-  databases: Statements,
-  request: DatabaseQuery,
+  run: RunStatement,
+  query: string,
   job: Job,
   limit?: number,
   known?: TrinoColumn[],
 ): AsyncGenerator<QueryBatch> {
-  const columns = known ?? (await describe(databases, request, job));
+  const columns = known ?? (await columnsOfQuery(run, query, job));
   const names = columns.map((_, at) => `c${at}`);
   const texts = columns.map(({ type }, at) => textSql(`c${at}`, type));
-  const sql = `SELECT ${texts.join(', ')} FROM ${inner(request.query, 'q', names)}${limit === undefined ? '' : ` LIMIT ${limit}`}`;
+  const sql = `SELECT ${texts.join(', ')} FROM ${inner(query, 'q', names)}${limit === undefined ? '' : ` LIMIT ${limit}`}`;
   yield { columns: declaredColumns(columns), rows: [] };
   if (limit === 0) return;
-  for await (const { rows } of databases.onTrino({ connection: request.connection, sql }, job)) {
+  for await (const { rows } of run(sql, job)) {
     yield {
       columns: declaredColumns(columns),
       rows: rows.map((row) => columns.map(({ type }, at) => cellOf(row[at] as Cell, type))),
     };
   }
-}
-
-/** A table whose rows stay on Trino. It holds the first `sample` of them, to look at. */
-export async function remoteTable(
-  { databases, files }: { databases: Databases; files: Files },
-  request: DatabaseQuery,
-  sample: number,
-  job: Job,
-): Promise<Table> {
-  const columns = await describe(databases, request, job);
-  const table = await tableOfBatches(
-    files,
-    trinoRows(databases, request, job, sample, columns),
-    request.connection,
-    job,
-  );
-  return { ...table, remote: { ...request, types: columns.map(({ type }) => type) } };
 }
 
 /** `catalog.schema.table`, or less of it, with each part quoted. */

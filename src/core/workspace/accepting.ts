@@ -1,17 +1,23 @@
+// Adds, limits and withdraws the exceptions by which a user accepts keys that a check found.
+
 import { z } from 'zod';
-import type { Job } from '../job';
+import type { Job } from '../base/job';
+import { Refusal } from '../base/problem';
+import { findName } from '../base/words';
+import { type Anomalies, readRowList } from '../findings/anomalies';
+import { currencyField } from '../findings/exceptions';
+import { exceptionFields } from '../findings/settings';
+import { keyFieldsOf } from '../findings/sheets';
 import type { Operation } from '../operations/registry';
-import { Refusal } from '../problem';
+import { takesExceptions } from '../operations/registry';
 import { withMeaning } from '../reading/settings';
 import { dataSheet, writeExport } from '../reports/download';
-import { keyFieldsOf } from '../reports/findings';
-import { currencyField } from '../review/exceptions';
-import { amountText, Totals } from '../review/money';
-import { exceptionFields } from '../review/settings';
-import { type Anomalies, groupByKey, readRowList } from '../runs/anomalies';
 import type { Audit } from '../runs/audit';
+import type { Cell } from '../tables/body';
+import { groupByKey } from '../tables/row-list';
 import { readRows } from '../tables/rows';
-import { type Cell, findField, findName, only } from '../tables/table';
+import { findField, only } from '../tables/table';
+import { amountText, Totals } from '../values/money';
 import { addLoaded, readContent } from './loading';
 import { type Manifest, namesNow, newestOf, requireDtp, requireRun, requireVersion } from './manifest';
 import { freeDatasetName, settingsRenamed } from './renaming';
@@ -23,7 +29,9 @@ export interface Acceptance {
   reason: string;
   name: string;
   expires?: string;
-  /** The limit of each key in each currency. Absent means what it is worth now, and empty means none. */
+  /**
+   * The limit for each key in each currency. If absent, it is the key's current amount. If empty, there is no limit.
+   */
   upTo?: string;
 }
 
@@ -48,20 +56,23 @@ async function saveExceptions(
     length: rows.length,
     read: async (from: number, to: number) => rows.slice(from, to),
   };
-  const upload = await writeExport(workspace.files, name, sheet, ',', 'csv', job);
+  const upload = await writeExport(workspace.files, name, sheet, { separator: ',' }, 'csv', job);
   const { types } = newestOf(draft, name)?.reading ?? {};
   const content = await readContent(workspace, [upload], types ? { types } : {}, job);
   if (content.table.rowCount !== rows.length) throw new Error('The exceptions did not read back whole.');
   await addLoaded(workspace, draft, name, content, job);
 }
 
-/** Writes limits as the dataset's others are written, and so that none can be read in two ways. */
+/**
+ * Returns a function that writes a limit in the number format of the dataset's other limits. A limit with three decimal
+ * places gets a fourth, so that its mark cannot be read as a thousands separator.
+ */
 async function limitWriter({ services }: Workspace, draft: Manifest, dataset: string, name: string, job: Job) {
   const stored = newestOf(draft, dataset)?.table;
   const types = draft.dtps.flatMap(({ dtp }) => dtp.datasets?.[dataset]?.read?.types ?? []);
   const table = stored && withMeaning(stored, { types });
   const field = table && findField(table, name);
-  const format = field && (field.format ?? (await services.profiler.profile(table, field, job)).reading?.format);
+  const format = field && (field.format ?? (await services.profiler.profile(table, field, job)).notation?.format);
   return (limit: string): Cell => {
     if (!/^(?:\d+(?:\.\d+)?)?$/.test(limit))
       throw new Refusal('settings', 'Write the limit as a plain number, such as 12500.00, or leave it empty for none.');
@@ -70,7 +81,7 @@ async function limitWriter({ services }: Workspace, draft: Manifest, dataset: st
   };
 }
 
-/** The saved DTP's operation that an audit's entry stands for, if it still checks the same keys. */
+/** Finds the operation of the saved DTP that an audit's entry ran. Refuses if its settings have changed since. */
 function operationOf(draft: Manifest, audit: Audit, index: number) {
   const run = requireRun(draft, audit.run as number);
   const { operations } = requireDtp(draft, run.dtpId).dtp;
@@ -84,9 +95,7 @@ function operationOf(draft: Manifest, audit: Audit, index: number) {
       'settings',
       'This operation has changed since that run. Run the DTP again, and accept the keys there.',
     );
-  const { operation: kind } = operation;
-  if (kind === 'check-missing-keys' || kind === 'delete-missing-keys' || kind === 'check-multiple-keys')
-    return operation;
+  if (takesExceptions(operation)) return operation;
   throw new Refusal('settings', 'This operation takes no exceptions.');
 }
 

@@ -1,9 +1,9 @@
-import { checkpoint, type Job } from '../job';
-import { checkSize, LIMITS } from '../limits';
-import { errorText, Refusal, toProblem } from '../problem';
+import { checkpoint, type Job } from '../base/job';
+import { checkSize, LIMITS } from '../base/limits';
+import { errorText, Refusal, toProblem } from '../base/problem';
+import { type FileId, writeWhole } from '../base/store';
+import { readZip, sink, writeZip } from '../base/zip';
 import type { Upload } from '../reading/read-file';
-import { type FileId, writeWhole } from '../store';
-import { readZip, sink, writeZip } from '../zip';
 import { type Manifest, manifestFiles } from './manifest';
 import { parseManifest } from './opening';
 import type { Workspace } from './workspace';
@@ -12,8 +12,8 @@ const MANIFEST = 'workspace.json';
 const MANIFEST_BYTES = 200e6;
 
 /**
- * A zip laid out like a workspace folder. What was deleted or replaced, and is kept only for undo, stays behind.
- * A damaged file goes in as it is, so that it cannot prevent a backup of the rest.
+ * Writes a zip that is laid out like a workspace folder, without the undo history or the files that only it needs. A
+ * damaged file goes in as it is, so that it cannot prevent a backup of the rest.
  */
 export async function writeArchive({ store }: Workspace, whole: Manifest, job: Job): Promise<FileId> {
   const manifest = { ...whole, history: [] };

@@ -1,13 +1,18 @@
 // Which earlier run a run's findings are compared with.
-import { Refusal } from '../problem';
+
+import { Refusal } from '../base/problem';
+import { definitionOf } from '../operations/registry';
 import { exceptionsOf } from './dtps';
-import { lastLoaded, type Manifest, type Run, requireRun, stands } from './manifest';
+import { hasVerdict, lastLoaded, type Manifest, type Run, requireRun } from './manifest';
 import { digestsIn, UNKNOWN_ROWS } from './sources';
 
-/** A run that is older than this is last month's, not an earlier try at this month. */
+/** A run that is older than this counts as last month's, rather than as an earlier attempt at this month's. */
 const MONTH_MS = 20 * 24 * 3600e3;
 
-/** The fingerprints that each dataset had in both runs. Exceptions do not count. */
+/**
+ * For each dataset that both runs read, the share of the earlier run's files that the later one read too. Datasets of
+ * exceptions are left out.
+ */
 function sourcesOfBoth({ datasets, dtps }: Manifest, earlier: Run, run: Run) {
   const exceptions = dtps.flatMap(({ dtp }) => exceptionsOf(dtp));
   return Object.entries(earlier.sources).flatMap(([id, then]) => {
@@ -18,14 +23,17 @@ function sourcesOfBoth({ datasets, dtps }: Manifest, earlier: Run, run: Run) {
   });
 }
 
-/** Whether `run` read all the files that `earlier` did, and at most some late ones more. */
+/** Whether `run` read all the files that `earlier` did. It may have read further ones too. */
 const hasSameFiles = (within: Manifest, earlier: Run, run: Run): boolean =>
   sourcesOfBoth(within, earlier, run).every(({ keptShare }) => keptShare === 1);
 
-/** Whether at most a few of the files were corrected. Any list that rows are looked up in may be new. */
+/**
+ * Whether two runs are of the same month: each dataset kept more than half of its files, or kept some and had others
+ * joined to them. Datasets that are only used for look-ups may have changed entirely.
+ */
 function isSameMonth(within: Manifest, earlier: Run, run: Run): boolean {
   const operations = within.dtps.find(({ id }) => id === run.dtpId)?.dtp.operations ?? [];
-  const lists = operations.flatMap((step) => ('match' in step && step.operation !== 'load-records' ? step.source : []));
+  const lists = operations.flatMap((step) => definitionOf(step).lookUpLists?.(step) ?? []);
   const targets = operations.flatMap((step) => ('target' in step ? step.target : []));
   const isList = (name = '') => lists.includes(name) && !targets.includes(name);
   return sourcesOfBoth(within, earlier, run).every(
@@ -35,14 +43,17 @@ function isSameMonth(within: Manifest, earlier: Run, run: Run): boolean {
 }
 
 export function isOfEarlierMonth(within: Manifest, run: Run): boolean {
-  const last = within.runs.findLast((other) => other.dtpId === run.dtpId && stands(other));
+  const last = within.runs.findLast((other) => other.dtpId === run.dtpId && hasVerdict(other));
   return !!last && last.number > run.number && !isSameMonth(within, run, last);
 }
 
-/** A month keeps its baseline. A new one is compared with the last run on other files, a signed one first. */
+/**
+ * The run that a run's findings are compared with. Further runs of the same month keep that month's baseline. Otherwise
+ * it is the last run that read other files, though a recent signed one is preferred.
+ */
 export function baselineFor(within: Manifest, run: Run): number | undefined {
   const earlier = within.runs.filter(
-    (other) => other.dtpId === run.dtpId && other.number < run.number && stands(other),
+    (other) => other.dtpId === run.dtpId && other.number < run.number && hasVerdict(other),
   );
   const last = earlier.at(-1);
   const kept = earlier.find(({ number }) => number === last?.baseline);
@@ -55,12 +66,12 @@ export function baselineFor(within: Manifest, run: Run): number | undefined {
   return (signed ?? others.at(-1))?.number;
 }
 
-/** Has a run compared with another, or with none. */
+/** Sets the run that a run is compared with. Undefined means none. */
 export function setBaseline(draft: Manifest, number: number, baseline: number | undefined): void {
   const run = requireRun(draft, number);
   if (run.signed) throw new Refusal('settings', `Run ${number} is signed off, so it keeps what it is compared with.`);
   const other = baseline === undefined ? undefined : requireRun(draft, baseline);
-  if (other && (other.dtpId !== run.dtpId || other.number >= number || !stands(other)))
+  if (other && (other.dtpId !== run.dtpId || other.number >= number || !hasVerdict(other)))
     throw new Refusal('settings', 'A run can be compared only with an earlier run of its DTP that has a verdict.');
   run.baseline = baseline;
 }

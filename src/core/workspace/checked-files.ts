@@ -1,11 +1,11 @@
-import { Refusal } from '../problem';
-import type { FileId, Files, Store } from '../store';
+import { Refusal } from '../base/problem';
+import type { FileId, Files, Store } from '../base/store';
 import { type Manifest, manifestFiles } from './manifest';
 
 function describe({ datasets, runs }: Manifest, file: FileId): string {
   const own = (part: Partial<Manifest>) => manifestFiles({ datasets: [], runs: [], history: [], ...part }).has(file);
   for (const dataset of datasets) {
-    const original = dataset.versions.flatMap(({ files }) => files).find((account) => account.file === file);
+    const original = dataset.versions.flatMap(({ files }) => files).find((info) => info.file === file);
     if (original) return `The stored copy of ${original.name}, in ${dataset.name},`;
     if (own({ datasets: [dataset] })) return `A stored file of ${dataset.name}`;
   }
@@ -18,9 +18,9 @@ function unusable(within: Manifest, file: FileId, cause: string): Refusal {
   return new Refusal('storage', message, { detail: `files/${file}` });
 }
 
-/** A store's files, each held to the SHA-256 in the manifest when this process first opens it. */
+/** A store's files. Each is checked against the SHA-256 in the manifest when this process first opens it. */
 export class CheckedFiles implements Files {
-  readonly helper: Files['helper'];
+  readonly helpers: Files['helpers'];
   private readonly digests = new Map<FileId, Promise<string>>();
 
   /** `manifest` gives the one that was last read or committed. */
@@ -28,7 +28,7 @@ export class CheckedFiles implements Files {
     private readonly store: Store,
     private readonly manifest: () => Manifest | undefined,
   ) {
-    this.helper = store.helper;
+    this.helpers = store.helpers;
   }
 
   async open(file: FileId): ReturnType<Files['open']> {
@@ -53,7 +53,7 @@ export class CheckedFiles implements Files {
     return digest;
   }
 
-  /** Reads files anew, for what vouches for them: a sign-off, or evidence. */
+  /** Checks files again, ignoring cached digests. A sign-off and evidence need this, since they vouch for the files. */
   async recheck(files: Iterable<FileId>): Promise<void> {
     for (const file of new Set(files)) {
       this.digests.delete(file);

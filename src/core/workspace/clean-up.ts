@@ -1,4 +1,4 @@
-import { Refusal } from '../problem';
+import { Refusal } from '../base/problem';
 import { type Dataset, lastLoaded, type Manifest, newest, type Run, readsVersion, requireDataset } from './manifest';
 import { startOf } from './starts';
 
@@ -38,14 +38,14 @@ export function deleteRuns(draft: Manifest, numbers: number[]): void {
   draft.runs = draft.runs.filter(({ number }) => !numbers.includes(number));
 }
 
-/** Its runs stay, with their reports. */
+/** Deletes a DTP. Its runs are kept, with their reports. */
 export function deleteDtp(draft: Manifest, id: string): void {
   draft.dtps = draft.dtps.filter((saved) => saved.id !== id);
 }
 
 /**
  * Keeps each DTP's latest runs and the signed ones, with what they read and the runs that they are compared with, and
- * the versions that the next run of any DTP needs. All else goes for good, and nothing before can be undone.
+ * the versions that the next run of any DTP needs. Everything else is deleted, and the undo history is cleared.
  */
 export function cleanUp(draft: Manifest, keepRuns: number): void {
   const laterRuns = (run: Run) => draft.runs.filter(({ dtpId, number }) => dtpId === run.dtpId && number > run.number);

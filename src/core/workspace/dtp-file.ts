@@ -1,10 +1,11 @@
 import { Document, isNode, isPair, isScalar, LineCounter, parseDocument, visit } from 'yaml';
-import { Refusal } from '../problem';
-import { list } from '../words';
-import { type Dtp, dtp } from './dtp';
+import { Refusal } from '../base/problem';
+import { list } from '../base/words';
+import { FOLDED_COMMENT, hasFoldedComment } from '../base/yaml-folding';
+import { type Dtp, dtp } from '../runs/dtp';
 import { DTP_FORMAT, formatOf } from './format';
 
-const NUMBER_KEYS = ['format', 'headerLine', 'maximumErrorsLogged', 'expectedRowCount', 'timeout'];
+const NUMBER_KEYS = ['format', 'headerLine', 'widths', 'maximumErrorsLogged', 'expectedRowCount', 'timeout'];
 const FLAG_KEYS = [
   'disabled',
   'stopOnWarning',
@@ -12,14 +13,16 @@ const FLAG_KEYS = [
   'groupEmptyKeys',
   'header',
   'quotes',
+  'joinSheets',
   'findAll',
+  'countAll',
   'ignoreCase',
   'fileField',
   'currency',
   'openKeysOnly',
 ];
-const ONE_LINE_KEYS = ['keys', 'key', 'ignore', 'fields', 'nulls'];
-const ONE_LINE_ITEMS = ['match', 'validBetween', 'types', 'rename', 'parameters'];
+const ONE_LINE_KEYS = ['keys', 'key', 'ignore', 'fields', 'nulls', 'widths'];
+const ONE_LINE_ITEMS = ['match', 'validBetween', 'types', 'rename', 'lines', 'parameters'];
 
 const keyOf = (node: unknown) => (isPair(node) && isScalar(node.key) ? String(node.key.value) : '');
 
@@ -50,10 +53,14 @@ export function dtpFromYaml(file: string, text: string): Dtp {
   };
   const [error] = document.errors;
   if (error) throw refuse(error.pos[0], `this is not valid YAML. ${error.message}.`);
-  // A field may be called 2026, 007 or true, and a decimal must keep its digits: what is not a setting's number or flag is text.
+  // Every scalar is read as text, except the settings that are numbers or flags. A field may be called 2026, 007 or
+  // true, and a decimal must keep its digits.
   visit(document, {
     Scalar(role, node, path) {
-      const typed = role === 'value' && [...NUMBER_KEYS, ...FLAG_KEYS].includes(keyOf(path.at(-1)));
+      const key = keyOf(path.at(role === 'value' ? -1 : -2));
+      const typed = role !== 'key' && [...NUMBER_KEYS, ...FLAG_KEYS].includes(key);
+      if (!['name', 'description'].includes(key) && hasFoldedComment(node, text))
+        throw refuse(node.range?.[0] ?? 0, FOLDED_COMMENT);
       if (!typed && typeof node.value !== 'string' && node.source) node.value = node.source;
     },
     Pair: (_, pair) =>

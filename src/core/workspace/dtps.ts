@@ -1,18 +1,20 @@
-import type { DatabaseQuery } from '../databases';
+import { Refusal } from '../base/problem';
+import { newId } from '../base/store';
+import { freeName, quoted } from '../base/words';
 import { definitionOf, type Operation, usesOf } from '../operations/registry';
-import { Refusal } from '../problem';
-import { mergeReadings } from '../reading/settings';
-import { LOG } from '../references/log-name';
+import type { DatabaseQuery } from '../query/databases';
+import { mergeOptions } from '../reading/settings';
+import type { Dtp } from '../runs/dtp';
 import type { ParameterValues } from '../sql/parameters';
-import { newId } from '../store';
-import { freeName, quoted } from '../words';
-import type { Dtp } from './dtp';
+import { LOG } from '../steps/log-name';
 import { findDataset, lastLoaded, type Manifest, newest, type SavedDtp } from './manifest';
 
 const withoutMemory = (operation: Operation | undefined) =>
   JSON.stringify(operation, (key, value) => (key === 'compare' || key === 'id' ? undefined : value));
 
-/** Gives each operation an id of its own. One that has none takes that of the earlier operation which it is most like. */
+/**
+ * Gives each operation an id of its own. One that has none takes that of the earlier operation which it is most like.
+ */
 function withIds(operations: Operation[], earlier: Operation[] = []): Operation[] {
   const ids = operations.map(({ id }, at) =>
     operations.findIndex((other) => other.id === id) === at ? id : undefined,
@@ -52,7 +54,10 @@ export function setValues(saved: SavedDtp, values: ParameterValues): void {
   saved.values = own.length ? Object.fromEntries(own) : undefined;
 }
 
-/** Takes a DTP file in under its name, so that it keeps its history, and what earlier runs learnt where the file is silent. */
+/**
+ * Saves a DTP from a file. If one has the same name, it is updated, so that it keeps its runs. What those runs
+ * remembered is kept wherever the file does not set it.
+ */
 export function adoptDtp(draft: Manifest, dtp: Dtp): SavedDtp {
   const saved = draft.dtps.find((other) => other.dtp.name === dtp.name);
   if (!saved) return addDtp(draft, dtp);
@@ -110,11 +115,11 @@ export function inputsOf(dtp: Dtp): string[] {
   return [...inputs];
 }
 
-/** The DTP with how its datasets' files are read here, so that it reads them the same way elsewhere. */
-export function withReadings(manifest: Manifest, dtp: Dtp): Dtp {
+/** A copy of the DTP with its datasets' read options and queries, so that it reads them the same way elsewhere. */
+export function withReadOptions(manifest: Manifest, dtp: Dtp): Dtp {
   const datasets = { ...dtp.datasets };
   for (const dataset of manifest.datasets.filter(({ name }) => inputsOf(dtp).includes(name))) {
-    const read = mergeReadings(newest(dataset).reading, datasets[dataset.name]?.read);
+    const read = mergeOptions(newest(dataset).reading, datasets[dataset.name]?.read);
     const query = queryFor(manifest, dtp, dataset.name);
     if (query) datasets[dataset.name] = { ...query, ...datasets[dataset.name] };
     if (Object.keys(read).length) datasets[dataset.name] = { ...datasets[dataset.name], read };

@@ -1,19 +1,26 @@
-import type { Job } from '../job';
+import type { Job } from '../base/job';
+import { Refusal } from '../base/problem';
+import { type FileId, type Files, writeWhole } from '../base/store';
+import { writeZip } from '../base/zip';
 import { definitionOf } from '../operations/registry';
-import { Refusal } from '../problem';
-import { LOG } from '../references/log-name';
 import { type Download, dataSheet, freeFileName, safeFileName, writeExport, writeReport } from '../reports/download';
 import { type Report, signOffFacts } from '../reports/report';
+import type { Dtp } from '../runs/dtp';
 import { dayOf } from '../runs/runner';
-import { type FileId, writeWhole } from '../store';
-import { writeZip } from '../zip';
-import type { Dtp } from './dtp';
+import { LOG } from '../steps/log-name';
+import { segmentsOf } from '../tables/body';
+import { readRows, streamRows } from '../tables/rows';
+import { fieldNames, type Table } from '../tables/table';
 import { dtpToYaml } from './dtp-file';
+import { readContent } from './loading';
 import { emptyManifest, manifestFiles, requireRun, type Version } from './manifest';
 import { checkedInputs } from './signing';
 import type { Workspace } from './workspace';
 
-/** The run's parameters as defaults, and its day, so that exceptions stand as they stood then. */
+/**
+ * The parameters for the evidence's DTP file. The run's values become defaults, and `AS_OF` fixes the run's day, so
+ * that the same exceptions count as expired.
+ */
 function parametersOf({ audit: { definition, parameters, started } }: Report): Dtp['parameters'] {
   const given = Object.entries(definition.parameters ?? {}).map(([name, { type }]) => [
     name,
@@ -36,13 +43,50 @@ function readMe({ title, audit, signed }: Report, withWorkspace: boolean): strin
     'report.html and report.xlsx state the audit, with the SHA-256 of each input file.',
     'inputs holds the files as they were loaded, accepted exceptions among them. dtp.yaml holds the operations.',
     ...(withWorkspace
-      ? ['workspace holds the datasets that came from a query or an earlier run. inputs has a copy of each, to read.']
+      ? [
+          'workspace holds the datasets that came from a query, an earlier run or an earlier release. inputs has a copy of each, to read.',
+        ]
       : []),
     '',
     'To work the verdict out again, unpack this zip and run:',
     `  tieout run dtp.yaml${withWorkspace ? ' --workspace workspace' : ''}`,
   ];
   return `${lines.join('\r\n')}\r\n`;
+}
+
+async function haveSameRows(files: Files, one: Table, other: Table, job: Job): Promise<boolean> {
+  const layoutOf = ({ bodies, fields }: Table) =>
+    JSON.stringify([segmentsOf(bodies[0]), fields], (key, value) => (key === 'index' ? undefined : value));
+  if (one.rowCount !== other.rowCount) return false;
+  if (layoutOf(one) === layoutOf(other)) return true;
+  for await (const rows of streamRows(files, one, job, 'Reading the files again')) {
+    const theirs = await readRows(
+      files,
+      other,
+      rows.map(({ number }) => number),
+    );
+    if (JSON.stringify(rows) !== JSON.stringify(theirs)) return false;
+  }
+  return true;
+}
+
+/**
+ * Whether reading a version's files again gives the same table and the same warnings. If an earlier release loaded
+ * them, it may have taken other lines for rows.
+ */
+async function readsAsBefore(workspace: Workspace, { files, reading, table }: Version, job: Job): Promise<boolean> {
+  const now = await readContent(workspace, files, reading, job).catch(() => job.signal.throwIfAborted());
+  if (
+    !now ||
+    files.some(({ lacksTotal }) => lacksTotal) ||
+    now.files.some(
+      (file, at) => (file.doubts && !files[at]?.doubts) || file.differences?.length !== files[at]?.differences?.length,
+    )
+  )
+    return false;
+  return (
+    String(fieldNames(now.table)) === String(fieldNames(table)) && haveSameRows(workspace.files, now.table, table, job)
+  );
 }
 
 /** One zip from which `tieout run` gives the run's verdict again. */
@@ -61,7 +105,7 @@ export async function writeEvidence(workspace: Workspace, report: Report, job: J
     if (version.table.remote)
       throw new Refusal(
         'settings',
-        `The rows of ${input.dataset} stay on Trino, so evidence could not hold them. The report states its query and the SQL that ran.`,
+        `The rows of ${input.dataset} stay on ${version.table.remote.connection}, so evidence could not hold them. The report states its query and the SQL that ran.`,
       );
     const folder = `inputs/${freeFileName(input.dataset, '', folders)}`;
     const settings = {
@@ -77,13 +121,13 @@ export async function writeEvidence(workspace: Workspace, report: Report, job: J
         return path === `${folder}/${name}` ? path : { file: path, as: name };
       });
       datasets[input.dataset] = { files: members, ...settings };
-      continue;
+      if (await readsAsBefore(workspace, version, job)) continue;
     }
     const copy = await writeExport(
       files,
       input.dataset,
       await dataSheet(files, version.table),
-      version.table.separator,
+      version.table,
       undefined,
       job,
     );

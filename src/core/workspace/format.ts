@@ -1,12 +1,12 @@
-import { Refusal } from '../problem';
+import { Refusal } from '../base/problem';
 
 /** The version of a workspace and its archive. `migration.ts` opens earlier ones. */
 export const WORKSPACE_FORMAT = 2;
 export const DTP_FORMAT = 1;
 
 /**
- * The format that stored data says it has. Ask before any other look at it, so that a newer release's file is named as
- * that and left alone.
+ * The format number of stored data. Call this before parsing anything else, so that a newer release's file is reported
+ * as newer, not as damaged.
  */
 export function formatOf(what: string, stored: unknown, newest: number): number {
   const format = (stored as { format?: unknown } | null)?.format;

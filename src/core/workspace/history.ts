@@ -1,15 +1,15 @@
 // Every change to a workspace is one gesture. What it touched is found by comparing the manifest before and after,
 // so no feature needs an undo of its own, or can forget one.
-import { Refusal } from '../problem';
-import { renameInLedger } from '../references/ledger';
-import { newId } from '../store';
-import { looseName, quoted } from '../words';
+import { Refusal } from '../base/problem';
+import { newId } from '../base/store';
+import { looseName, quoted } from '../base/words';
+import { renameInKeyRegistry } from '../steps/key-registry';
 import { type Gesture, type Manifest, readsVersion } from './manifest';
 
 const MOST_GESTURES = 50;
 
-export interface About extends Pick<Gesture, 'title' | 'run' | 'final'> {
-  /** Whether it extends the gesture before, if that has the same title, as one keystroke after another does. */
+export interface GestureAbout extends Pick<Gesture, 'title' | 'run' | 'final'> {
+  /** Whether to merge it into the previous gesture if that has the same title, so that typing is undone in one step. */
   extends?: boolean;
   /** Whether it replaces the whole workspace. */
   imports?: boolean;
@@ -29,7 +29,7 @@ const listsOf = ({ datasets, dtps, tests, runs }: Manifest): { [L in List]: Item
 });
 
 const keyOf = (item: Item<List>) => ('id' in item ? item.id : String(item.number));
-/** Version numbers are never given out twice, so their counter is no part of what is taken back. */
+/** The text by which items are compared. It omits `nextVersion`, as undo must not let a version number be reused. */
 const textOf = (item: Item<List>) => JSON.stringify({ ...item, nextVersion: undefined });
 
 function changesBetween<L extends List>(before: Item<L>[], after: Item<L>[]): Change<L>[] {
@@ -44,7 +44,7 @@ function changesBetween<L extends List>(before: Item<L>[], after: Item<L>[]): Ch
 }
 
 /** Adds to the draft's history how it differs from `before`, if it does. */
-export function record(before: Manifest, draft: Manifest, { extends: isMore, imports, ...about }: About): void {
+export function record(before: Manifest, draft: Manifest, { extends: isMore, imports, ...about }: GestureAbout): void {
   const last = draft.history.at(-1);
   const extended = isMore && last?.title === about.title ? draft.history.pop() : undefined;
   const [earlier, now] = [listsOf(before), listsOf(draft)];
@@ -65,7 +65,10 @@ export function record(before: Manifest, draft: Manifest, { extends: isMore, imp
 const share = (one: Gesture, other: Gesture, name: List) =>
   one[name].some(({ key }) => other[name].some((change) => change.key === key));
 
-/** Whether a later gesture built on an earlier one. A run can be undone though its DTP was edited since; the edits then stay. */
+/**
+ * Whether a later gesture depends on an earlier one, and so prevents undoing it. A run can be undone even if its DTP
+ * was edited since, and the edits are then kept.
+ */
 function buildsOn(later: Gesture, earlier: Gesture, { datasets }: Manifest): boolean {
   const renames = (done: Gesture) =>
     done.datasets.some(({ key, before }) => before && datasets.some(({ id }) => id === key));
@@ -79,7 +82,7 @@ function buildsOn(later: Gesture, earlier: Gesture, { datasets }: Manifest): boo
   );
 }
 
-/** Why a gesture cannot be taken back now, as the end of a sentence. Nothing if it can. */
+/** Why a gesture cannot be undone, as the end of a sentence. Undefined if it can. */
 export function whyNotUndo(within: Manifest, done: Gesture): string | undefined {
   const { history, datasets, dtps, runs } = within;
   if (done.final) return 'a sign-off is for good';
@@ -142,7 +145,7 @@ export function undo(draft: Manifest, wanted: GestureId): string {
   const versions = restored<'versions'>(now.versions, done.versions).sort((a, b) => a.number - b.number);
   const datasets = restored<'datasets'>(now.datasets, done.datasets).map((dataset) => {
     const { name = dataset.name, nextVersion = 1 } = now.datasets.find(({ id }) => id === dataset.id) ?? {};
-    renameInLedger(draft.ledger, name, dataset.name);
+    renameInKeyRegistry(draft.ledger, name, dataset.name);
     const own = versions.flatMap(({ dataset: owner, ...version }) => (owner === dataset.id ? version : []));
     return { ...dataset, nextVersion: Math.max(nextVersion, dataset.nextVersion), versions: own };
   });

@@ -1,8 +1,8 @@
-import { datasetsOfTest } from '../expectations/test';
-import type { Job } from '../job';
-import { Refusal } from '../problem';
-import { mergeReadings, type Reading } from '../reading/settings';
-import { freeName } from '../words';
+import type { Job } from '../base/job';
+import { Refusal } from '../base/problem';
+import { freeName } from '../base/words';
+import { mergeOptions, type ReadOptions } from '../reading/settings';
+import { datasetsOfTest } from '../runs/test';
 import { inputsOf } from './dtps';
 import { loadVersion } from './loading';
 import { lastLoaded, type Manifest, requireDataset } from './manifest';
@@ -15,15 +15,20 @@ function sharedName([first = '', ...others]: string[]): string {
   return shared.join('').replace(/[\s\p{P}\d]+$/u, '') || 'Combined files';
 }
 
-/** The choices that all the files share, and each file's others. A field that is text in one file is text in all. */
-function joinReadings(members: { file: string; read: Reading }[]): Reading {
-  const inAll = (has: (read: Reading) => unknown) =>
+/**
+ * Merges the read options of several files. Those that all share apply to the dataset, and the rest are kept for each
+ * file. A field that is text in one file is text in all.
+ */
+function joinOptions(members: { file: string; read: ReadOptions }[]): ReadOptions {
+  const inAll = (has: (read: ReadOptions) => unknown) =>
     members.every(({ read }) => JSON.stringify(has(read)) === JSON.stringify(has(members[0]?.read ?? {})));
   const types = members
     .flatMap(({ read }) => read.types ?? [])
     .filter(({ field, as }) => as === 'text' || inAll((read) => read.types?.find((type) => type.field === field)));
-  const common = Object.entries(members[0]?.read ?? {}).filter(([key]) => inAll((read) => read[key as keyof Reading]));
-  const shared: Reading = {
+  const common = Object.entries(members[0]?.read ?? {}).filter(([key]) =>
+    inAll((read) => read[key as keyof ReadOptions]),
+  );
+  const shared: ReadOptions = {
     ...Object.fromEntries(common),
     types: [...new Map(types.map((type) => [type.field, type])).values()],
   };
@@ -31,7 +36,7 @@ function joinReadings(members: { file: string; read: Reading }[]): Reading {
     const own = Object.entries(read).filter(([key]) => !common.some(([other]) => other === key));
     return own.length ? { file, read: Object.fromEntries(own) } : [];
   });
-  return mergeReadings(shared, { files: files.length ? files : undefined });
+  return mergeOptions(shared, { files: files.length ? files : undefined });
 }
 
 /** Makes one dataset of several, and returns its name. Those that a DTP, a test or a run needs stay beside it. */
@@ -43,7 +48,7 @@ export async function joinDatasets(workspace: Workspace, draft: Manifest, names:
     const { files: own, fileField, ...shared } = reading;
     return files.map(({ name: given, file }) => {
       taken.push(freeName(given, (candidate) => taken.includes(candidate)));
-      const read = mergeReadings(shared, own?.find((each) => each.file === given)?.read);
+      const read = mergeOptions(shared, own?.find((each) => each.file === given)?.read);
       return { upload: { name: taken.at(-1) as string, file }, read };
     });
   });
@@ -53,7 +58,7 @@ export async function joinDatasets(workspace: Workspace, draft: Manifest, names:
     ({ id, name }) => !names.includes(name) || needed.includes(name) || isRead(id),
   );
   const dataset = freeDatasetName(draft, sharedName(names));
-  const reading = joinReadings(members.map(({ upload, read }) => ({ file: upload.name, read })));
+  const reading = joinOptions(members.map(({ upload, read }) => ({ file: upload.name, read })));
   await loadVersion(workspace, draft, { dataset, uploads: members.map(({ upload }) => upload), reading }, job);
   return dataset;
 }

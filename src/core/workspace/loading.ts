@@ -1,15 +1,18 @@
-import { type DatabaseQuery, fetchTable, isTrino } from '../databases';
-import type { Job } from '../job';
-import { Refusal } from '../problem';
-import { readDataset } from '../reading/read-dataset';
+import type { Job } from '../base/job';
+import { Refusal } from '../base/problem';
+import { looseName } from '../base/words';
+import { fullLoad } from '../operations/references/full-load';
+import { usesOf } from '../operations/registry';
+import { type DatabaseQuery, fetchTable } from '../query/databases';
+import { readDataset } from '../query/read-dataset';
+import { questionAbout } from '../reading/doubts';
+import { doubtsIn } from '../reading/file-info';
 import type { Upload } from '../reading/read-file';
-import { mergeReadings, type Reading, withMeaning } from '../reading/settings';
-import { fullLoad } from '../references/full-load';
-import { refuseIfLog } from '../references/log-name';
-import type { Table } from '../tables/table';
-import { remoteTable } from '../trino/tables';
-import { looseName } from '../words';
-import type { Dtp } from './dtp';
+import { mergeOptions, type ReadOptions, withMeaning } from '../reading/settings';
+import type { Dtp } from '../runs/dtp';
+import { refuseIfLog } from '../steps/log-name';
+import { bodyId } from '../tables/body';
+import { findField, type Table, userFields } from '../tables/table';
 import {
   addVersion,
   findDataset,
@@ -21,21 +24,30 @@ import {
   requireVersion,
   type Version,
 } from './manifest';
-import { compareMembers, memberWarnings } from './members';
+import { compareMembers, memberWarnings, withLostTotals } from './members';
+import { type Foreseen, readAhead } from './read-ahead';
 import { fingerprint, fingerprintOfFiles, UNKNOWN_ROWS } from './sources';
 import type { Workspace } from './workspace';
 
 export type Content = Pick<Version, 'table' | 'files' | 'reading' | 'query' | 'warnings' | 'absent' | 'joined'>;
 
+/** The first use that a DTP makes of a dataset. */
+export const foreseenBy = (dtp: Dtp | undefined, dataset: string): Foreseen | undefined =>
+  dtp?.operations
+    .flatMap((operation) => (operation.disabled ? [] : Object.entries(usesOf(operation))))
+    .find(([, use]) => use.dataset === dataset);
+
 export async function readContent(
   workspace: Workspace,
   uploads: Upload[],
-  reading: Reading,
+  reading: ReadOptions,
   job: Job,
+  foreseen?: Foreseen,
 ): Promise<Content> {
-  const read = (upload: Upload, layout: Reading) => workspace.read(upload, layout, job);
-  const { table, accounts } = await readDataset(workspace.services, read, uploads, reading, job);
-  return { table, files: accounts, reading };
+  const reader = workspace.reader(job);
+  await readAhead(workspace.services, reader, uploads, reading, foreseen, job);
+  const { table, infos } = await readDataset(workspace.services, reader, uploads, reading, job);
+  return { table, files: infos, reading };
 }
 
 /** All the files of the version that a load makes, and how they are read. */
@@ -43,8 +55,8 @@ export function planLoad(within: Manifest, { dataset, reading, uploads, join }: 
   const before = newestOf(within, dataset);
   const replaced = [...(join?.replaces ?? []), ...uploads.map(({ name }) => name)].map(looseName);
   const kept = join ? (before?.files ?? []).filter(({ name }) => !replaced.includes(looseName(name))) : [];
-  const merged = mergeReadings(before?.reading, reading);
-  // In a month when only one of several files has come, the dataset keeps its fields.
+  const merged = mergeOptions(before?.reading, reading);
+  // If only one file arrives for a dataset that had several, the dataset keeps its `File` field.
   const keepsFileField = (before?.files.length ?? 0) > 1 && kept.length + uploads.length === 1;
   return {
     uploads: [...kept.map(({ name, file }) => ({ name, file })), ...uploads],
@@ -55,18 +67,28 @@ export function planLoad(within: Manifest, { dataset, reading, uploads, join }: 
 /** A load that is read the way that a DTP reads its dataset. */
 export const loadAsIn = (dtp: Dtp | undefined, load: Load): Load => ({
   ...load,
-  reading: mergeReadings(dtp?.datasets?.[load.dataset]?.read, load.reading),
+  reading: mergeOptions(dtp?.datasets?.[load.dataset]?.read, load.reading),
 });
 
-export const mergeIntoRecords = (
+export async function mergeIntoRecords(
   { services }: Workspace,
   { ledger }: Manifest,
   name: string,
   records: Table,
-  { table, reading: { types } }: Content,
+  { table, files, reading: { types } }: Content,
   options: { run: number; sparesHandMade: boolean },
   job: Job,
-) => fullLoad(services, ledger, name, withMeaning(records, { types }), table, options, job);
+) {
+  // Doubts about which lines are rows must be settled first, since every row gets a permanent surrogate key.
+  const doubt = doubtsIn(files).find(({ sparedFields }) => !sparedFields);
+  if (doubt) throw questionAbout(doubt, name);
+  return fullLoad(services, ledger, name, withMeaning(records, { types }), table, options, job);
+}
+
+export function sharesNoField(before: Version | undefined, { table }: Content): boolean {
+  const own = userFields(before?.table ?? table).filter(({ name }) => !/^File(?: \d+)?$/.test(name));
+  return own.length > 0 && !own.some(({ name }) => findField(table, name));
+}
 
 /** New files replace a dataset, unless it owns surrogate keys: then they are a full load. */
 export async function addLoaded(
@@ -81,19 +103,22 @@ export async function addLoaded(
   const current = newestOf(draft, name);
   const loaded = { ...content, loaded: true, run, descendsFrom: [], sources: {} };
   if (current?.table.ownedKeys) {
-    const options = { run: run ?? 0, sparesHandMade: sparesHandMade(current, content) };
+    const options = { run: run ?? 0, sparesHandMade: keepsLoadedRecords(current, content) };
     const { table, notes } = await mergeIntoRecords(workspace, draft, name, current.table, content, options, job);
     loaded.table = table;
     loaded.files.at(-1)?.notes.push(...notes);
   }
   const { table, query } = content;
-  const rows = query && (table.remote ? UNKNOWN_ROWS : await workspace.files.sha256(table.bodies[0].file));
+  const rows = query && (table.remote ? UNKNOWN_ROWS : await workspace.files.sha256(bodyId(table.bodies[0])));
   job.signal.throwIfAborted();
   return addVersion(draft, name, loaded, rows ? fingerprint([rows]) : fingerprintOfFiles(content));
 }
 
-/** Only a new file says that the records which it lacks are gone. The same files again, or a query, do not. */
-export const sparesHandMade = (current: Version, { files }: Content): boolean =>
+/**
+ * Whether a load should keep the records that came by Load Records, though it lacks them. It should if it has no new
+ * file: that is, if it is a query, or the same files again.
+ */
+export const keepsLoadedRecords = (current: Version, { files }: Content): boolean =>
   files.every(({ sha256 }) => current.files.some((file) => file.sha256 === sha256));
 
 export async function loadVersion(
@@ -102,20 +127,26 @@ export async function loadVersion(
   load: Load,
   job: Job,
   run?: number,
+  dtp?: Dtp,
 ): Promise<Version> {
   const { uploads, reading } = planLoad(draft, load);
-  const content = await readContent(workspace, uploads, reading, job);
+  const content = await readContent(workspace, uploads, reading, job, foreseenBy(dtp, load.dataset));
   const before = lastLoaded(findDataset(draft, load.dataset));
   const members = compareMembers(before, content.files, load);
   const warnings = memberWarnings((before?.files.length ?? 0) > 1 ? members : { ...members, unchangedFiles: [] });
-  const about = { warnings, absent: members.absentFiles, joined: load.join && true };
+  const about = {
+    files: withLostTotals(before, content.files),
+    warnings,
+    absent: members.absentFiles,
+    joined: load.join && true,
+  };
   return addLoaded(workspace, draft, load.dataset, { ...content, ...about }, job, run);
 }
 
 /** Loads files the way that a DTP reads them, and has it remember the user's new choices. */
 export async function loadForDtp(workspace: Workspace, draft: Manifest, dtp: Dtp, load: Load, job: Job, run?: number) {
   const own = loadAsIn(dtp, load);
-  const version = await loadVersion(workspace, draft, own, job, run);
+  const version = await loadVersion(workspace, draft, own, job, run, dtp);
   if (Object.keys(load.reading ?? {}).length > 0)
     dtp.datasets = { ...dtp.datasets, [load.dataset]: { ...dtp.datasets?.[load.dataset], read: own.reading } };
   return version;
@@ -134,21 +165,21 @@ export async function loadQuery(
   const { services } = workspace;
   const current = lastLoaded(findDataset(draft, dataset))?.table;
   // A dataset that owns surrogate keys needs every row for its full load.
-  const stays = isTrino(services.databases, query.connection) && !newestOf(draft, dataset)?.table.ownedKeys;
+  const stays = !newestOf(draft, dataset)?.table.ownedKeys && services.databases.executor(query.connection);
   const table = stays
-    ? await remoteTable(services, query, run ? 0 : SAMPLE_ROWS, job)
+    ? await stays.describe(services.files, query.query, run ? 0 : SAMPLE_ROWS, job)
     : await fetchTable(services, query, job);
   const shape = (of: Table | undefined) => JSON.stringify([of?.remote, of?.fields]);
   if (!(run && stays && shape(table) === shape(current)))
     await addLoaded(workspace, draft, dataset, { table, files: [], reading: {}, query }, job, run);
 }
 
-/** Reads a dataset's files again as a new version, and tells the DTPs that remember it. */
+/** Reads a dataset's files again with new options, as a new version, and updates the DTPs that remember its options. */
 export async function reread(
   workspace: Workspace,
   draft: Manifest,
   name: string,
-  reading: Reading,
+  reading: ReadOptions,
   job: Job,
 ): Promise<void> {
   const before = lastLoaded(requireDataset(draft, name));
@@ -157,14 +188,14 @@ export async function reread(
   const { warnings, absent, joined } = before;
   await addLoaded(workspace, draft, name, { ...content, warnings, absent, joined }, job);
 
-  const typeOf = (of: Reading, field: string) => of.types?.find((type) => type.field === field)?.as;
+  const typeOf = (of: ReadOptions, field: string) => of.types?.find((type) => type.field === field)?.as;
   const named = [...(before.reading.types ?? []), ...(reading.types ?? [])].map(({ field }) => field);
   const retyped = named.filter((field) => typeOf(before.reading, field) !== typeOf(reading, field));
   for (const saved of draft.dtps) {
     const remembered = saved.dtp.datasets?.[name];
     const answers = remembered?.read?.types?.filter(({ field }) => !named.includes(field));
-    if (remembered) remembered.read = mergeReadings({ types: answers }, reading);
-    // How a pair compares was learnt from the old types.
+    if (remembered) remembered.read = mergeOptions({ types: answers }, reading);
+    // A pair's remembered `compare` was based on the old types, so it is dropped if either field was retyped.
     const forget = (_: string, value: { target?: string; source?: string; compare?: string } | null) =>
       value?.compare && retyped.some((field) => field === value.target || field === value.source)
         ? { ...value, compare: undefined }
@@ -173,7 +204,9 @@ export async function reread(
   }
 }
 
-/** Has a DTP forget what it knows of a dataset. The dataset's own renames and types go too, or they would stay in force. */
+/**
+ * Has a DTP forget what it knows of a dataset. The dataset's own renames and types go too, or they would stay in force.
+ */
 export async function forgetDataset(workspace: Workspace, draft: Manifest, dtp: Dtp, name: string, job: Job) {
   const { rename, types, ...rest } = lastLoaded(findDataset(draft, name))?.reading ?? {};
   if (rename || types) await reread(workspace, draft, name, rest, job);

@@ -1,9 +1,10 @@
 // What depends on a thing is found by deleting it from a copy of the manifest, and seeing what no longer works there.
-import { datasetsOfTest } from '../expectations/test';
-import { list, plural } from '../words';
+
+import { list, plural } from '../base/words';
+import { datasetsOfTest } from '../runs/test';
 import { exceptionsOf, inputsOf } from './dtps';
 import { whyNotUndo } from './history';
-import { findDataset, type Manifest, type Run, type SavedDtp, stands, versionRead } from './manifest';
+import { findDataset, hasVerdict, type Manifest, type Run, type SavedDtp, versionRead } from './manifest';
 import { LOADED, startOf } from './starts';
 
 const startIn = (within: Manifest, saved: SavedDtp, name: string) => {
@@ -12,11 +13,11 @@ const startIn = (within: Manifest, saved: SavedDtp, name: string) => {
 };
 
 const hasEvidence = (within: Manifest, run: Run) =>
-  stands(run) && run.datasets.every(({ name, version }) => !version || versionRead(within, run, name));
+  hasVerdict(run) && run.datasets.every(({ name, version }) => !version || versionRead(within, run, name));
 
 const runWords = (runs: Run[]) => `${runs.length > 1 ? 'Runs' : 'Run'} ${list(runs.map(({ number }) => number))}`;
 
-/** Sentences on what works in `before`, and would not in `after`. What is itself gone there is not among them. */
+/** Sentences on what works in `before` but would not in `after`. The deleted things themselves are not listed. */
 export function lossesBetween(before: Manifest, after: Manifest): string[] {
   const dtps = after.dtps.flatMap((saved) =>
     inputsOf(saved.dtp).flatMap((name) => {
@@ -45,7 +46,7 @@ export function lossesBetween(before: Manifest, after: Manifest): string[] {
       ? `${name} would lose ${plural(lost, 'record')}. Any that comes back gets a new surrogate key.`
       : [];
   });
-  const unsigned = after.runs.filter((run) => stands(run) && hasEvidence(before, run) && !hasEvidence(after, run));
+  const unsigned = after.runs.filter((run) => hasVerdict(run) && hasEvidence(before, run) && !hasEvidence(after, run));
   const has = ({ runs }: Manifest, wanted?: number) => runs.some(({ number }) => number === wanted);
   const uncompared = after.runs.filter(({ baseline }) => has(before, baseline) && !has(after, baseline));
   const stuck = before.history.filter((done) => {

@@ -1,17 +1,17 @@
 // What a workspace holds. Datasets, their versions, DTPs and operations have ids, which never change. A DTP names
 // its datasets, as its file does, and whatever else refers to something uses the id.
 import { z } from 'zod';
-import { databaseQuery } from '../databases';
-import { test } from '../expectations/test';
-import { Refusal } from '../problem';
-import { account } from '../reading/account';
-import { reading } from '../reading/settings';
-import { emptyLedger, ledger } from '../references/ledger';
+import { Refusal } from '../base/problem';
+import { type FileId, fileId, newId } from '../base/store';
+import { list, quoted } from '../base/words';
+import { databaseQuery } from '../query/databases';
+import { fileInfo } from '../reading/file-info';
+import { readOptions } from '../reading/settings';
 import { signOff, status } from '../runs/audit';
-import { type FileId, fileId, newId } from '../store';
+import { dtp } from '../runs/dtp';
+import { test } from '../runs/test';
+import { emptyKeyRegistry, keyRegistry } from '../steps/key-registry';
 import { table, tableFiles } from '../tables/table';
-import { list, quoted } from '../words';
-import { dtp } from './dtp';
 import { WORKSPACE_FORMAT } from './format';
 
 /** What something was worked out from: for each dataset by its id, a `fingerprint` of the files that it then had. */
@@ -24,13 +24,13 @@ const version = z.object({
   created: z.string(),
   table,
   /** The files that its rows were loaded from, and the user's choices on reading them. */
-  files: z.array(account),
-  reading,
-  /** Members that were absent or unchanged, beside the files before. */
+  files: z.array(fileInfo),
+  reading: readOptions,
+  /** Warnings on how its files compare with the previous ones, such as a file that is absent or unchanged. */
   warnings: z.array(z.string()).optional(),
   /** The earlier files that have no successor among its own. */
   absent: z.array(z.string()).optional(),
-  /** Set where its files joined the earlier ones, so it is of their month. */
+  /** Set if its new files were added to the earlier ones, rather than replacing them. It is then of the same month. */
   joined: z.boolean().optional(),
   /** In place of files: the query that each run refreshes it from. */
   query: databaseQuery.optional(),
@@ -62,9 +62,9 @@ export type Dataset = z.infer<typeof dataset>;
 const load = z.object({
   dataset: z.string(),
   uploads: z.array(z.object({ name: z.string(), file: fileId })),
-  /** On top of how the dataset's last files were read. */
-  reading: reading.optional(),
-  /** Set if they join the dataset's files. Those that it names go, and so does any that has a new file's name. */
+  /** Read options that override those with which the dataset's last files were read. */
+  reading: readOptions.optional(),
+  /** Set if the uploads are added to the dataset's files. Files named in `replaces`, or named like an upload, go. */
   join: z.object({ replaces: z.array(z.string()) }).optional(),
 });
 export type Load = z.infer<typeof load>;
@@ -119,8 +119,8 @@ const gesture = z.object({
   dtps: changes(savedDtp),
   tests: changes(test),
   runs: changes(run),
-  /** Only for an import. Otherwise numbers that were given out stay given out. */
-  counters: z.object({ nextRun: z.number(), ledger }).optional(),
+  /** Set only for an import, so that undoing it restores the counters. No other undo lets a number be reused. */
+  counters: z.object({ nextRun: z.number(), ledger: keyRegistry }).optional(),
 });
 export type Gesture = z.infer<typeof gesture>;
 
@@ -130,7 +130,7 @@ export const manifest = z.object({
   dtps: z.array(savedDtp),
   runs: z.array(run),
   nextRun: z.number(),
-  ledger,
+  ledger: keyRegistry,
   tests: z.array(test),
   /** Oldest first. */
   history: z.array(gesture),
@@ -146,7 +146,7 @@ export const emptyManifest = (): Manifest => ({
   dtps: [],
   runs: [],
   nextRun: 1,
-  ledger: emptyLedger(),
+  ledger: emptyKeyRegistry(),
   tests: [],
   history: [],
   digests: {},
@@ -236,8 +236,8 @@ export const requireDtp = ({ dtps }: Manifest, id: string): SavedDtp =>
 export const requireRun = ({ runs }: Manifest, number: number): Run =>
   runs.find((found) => found.number === number) ?? gone(`Run ${number}`);
 
-/** Whether a run got to a verdict, and still stands. */
-export const stands = ({ status, undone }: Pick<Run, 'status' | 'undone'>): boolean =>
+/** Whether a run reached a verdict and has not been undone. */
+export const hasVerdict = ({ status, undone }: Pick<Run, 'status' | 'undone'>): boolean =>
   !undone && (status === 'success' || status === 'warning');
 
 export const readsVersion = ({ datasets }: Run, versionId: string): boolean =>

@@ -1,14 +1,14 @@
-import type { Account } from '../reading/account';
+import { list, plural } from '../base/words';
+import { type FileInfo, hasGrandTotal } from '../reading/file-info';
 import { absentMembers, extendsName } from '../reading/file-names';
-import { list, plural } from '../words';
 import type { Load, Version } from './manifest';
 
-/** How the files of a load stand to the dataset's last ones, and to each other. */
-export function compareMembers(before: Version | undefined, now: Account[], { join, uploads }: Load) {
+/** Compares the files of a load with the dataset's previous files, and with each other. */
+export function compareMembers(before: Version | undefined, now: FileInfo[], { join, uploads }: Load) {
   const [earlier, fresh] = [before?.files ?? [], now.slice(-uploads.length)];
-  const names = (files: Account[]) => files.map(({ name }) => name);
+  const names = (files: FileInfo[]) => files.map(({ name }) => name);
   const expected = join ? (before?.absent ?? []) : earlier.length > 1 ? names(earlier) : [];
-  const isReplacement = ({ name }: Account) => !!join && names(earlier).includes(name);
+  const isReplacement = ({ name }: FileInfo) => !!join && names(earlier).includes(name);
   const copies = now.flatMap((file) => {
     const first = now.find(({ sha256 }) => sha256 === file.sha256);
     return first && first !== file && file.lines.rows > 0 ? { file: file.name, of: first.name } : [];
@@ -28,6 +28,18 @@ export function compareMembers(before: Version | undefined, now: Account[], { jo
     }),
   };
 }
+
+/**
+ * Sets `lacksTotal` on a file that has no grand total although the previous files all had one. Such a file has probably
+ * lost its end, which is the commonest way to lose rows.
+ */
+export const withLostTotals = (before: Version | undefined, now: FileInfo[]): FileInfo[] =>
+  now.map((file) => {
+    const same = before?.files.find(({ sha256 }) => sha256 === file.sha256);
+    const isLost = same ? same.lacksTotal : before?.files.length && before.files.every(hasGrandTotal);
+    return isLost && !hasGrandTotal(file) && !file.doubts ? { ...file, lacksTotal: true } : file;
+  });
+
 export type Members = ReturnType<typeof compareMembers>;
 
 export const memberWarnings = ({

@@ -49,6 +49,13 @@ test('a signed run keeps its inputs, and gives its evidence after a clean-up', a
   });
 });
 
+test('evidence gives the old verdict where a file would now be read differently', async () => {
+  const path = unpacked(readFileSync('test/fixtures/format-1/total-as-row.zip'));
+  const evidence = unpacked(await fresh({ workspace: path('') }).download('evidence', { run: 1 }));
+  const { json } = cli(['run', evidence('dtp.yaml'), '--workspace', evidence('workspace'), '--json']);
+  expect(json.operations[0].amounts).toEqual({ checked: '341.00', missing: '190.50' });
+});
+
 test('its latest run can be undone, and its records keep their keys', async () => {
   const { call, page } = released();
   const records = async () =>

@@ -1,13 +1,16 @@
-// Format 1 had no ids, no history and no digests, and left open what a DTP starts from. All that is worked out here, in
-// memory and always alike. The stored manifest stays as it is until the next commit replaces it in one step.
+// Opens a workspace of format 1, which has no ids, history or digests, and does not say what a DTP starts from. These
+// are worked out in memory, with the same result each time. The stored manifest stays as it is until the next commit
+// replaces it in one step.
+
 import { z } from 'zod';
-import { LOG } from '../references/log-name';
+import type { FileId } from '../base/store';
 import type { Audit } from '../runs/audit';
-import type { FileId } from '../store';
+import { LOG } from '../steps/log-name';
+import { bodyId } from '../tables/body';
 import { baselineFor } from './baseline';
 import { inputsOf, setValues } from './dtps';
 import { WORKSPACE_FORMAT } from './format';
-import { type Gesture, type Manifest, manifest, type Run, type SavedDtp, stands, versionRead } from './manifest';
+import { type Gesture, hasVerdict, type Manifest, manifest, type Run, type SavedDtp, versionRead } from './manifest';
 import { fingerprint, fingerprintOfFiles, UNKNOWN_ROWS } from './sources';
 import { LOADED, makerOf } from './starts';
 
@@ -28,7 +31,7 @@ function withIds(old: Format1): Manifest {
   const datasets = old.datasets.map((dataset, at) => {
     const id = `dataset-${at + 1}`;
     const versions = dataset.versions.map(({ signedIn, ...version }) => {
-      const rows = version.table.remote ? UNKNOWN_ROWS : version.table.bodies[0].file;
+      const rows = version.table.remote ? UNKNOWN_ROWS : bodyId(version.table.bodies[0]);
       const print = version.query ? fingerprint([rows]) : fingerprintOfFiles(version);
       const maker = old.runs.find(({ number }) => number === version.run)?.dtpId ?? version.descendsFrom.at(-1);
       const sources = version.files.length > 0 || version.query ? { [id]: print } : {};
@@ -74,9 +77,9 @@ function withInputs(old: Format1, draft: Manifest, run: Format1['runs'][number],
   return result;
 }
 
-/** Writes down what a DTP last read. A dataset that it has not read yet stays open, as for a new DTP. */
+/** Sets each dataset's `from` to what the DTP's last run read. A dataset that it has not read gets none. */
 function stateStarts(draft: Manifest, { id, dtp }: SavedDtp): void {
-  const last = draft.runs.findLast((run) => run.dtpId === id && stands(run));
+  const last = draft.runs.findLast((run) => run.dtpId === id && hasVerdict(run));
   for (const dataset of draft.datasets.filter(({ name }) => name !== LOG && inputsOf(dtp).includes(name))) {
     const then = last?.datasets.find((each) => each.id === dataset.id);
     if (!last || !then || dataset.versions.at(-1)?.table.ownedKeys) continue;
@@ -89,7 +92,7 @@ function stateStarts(draft: Manifest, { id, dtp }: SavedDtp): void {
   }
 }
 
-/** Undoing a run of format 1 takes away the versions that it added. */
+/** The history entry for a run of format 1. Undoing it removes the versions that the run added. */
 function gestureOf({ datasets }: Manifest, { number, dtp, started }: Run): Gesture[] {
   const isOwn = ({ run }: { run?: number }) => run === number;
   const versions = datasets.flatMap((dataset) => dataset.versions.filter(isOwn).map(({ id }) => ({ key: id })));
@@ -104,11 +107,11 @@ export async function fromFormat1(stored: unknown, readAudit: (file: FileId) => 
   const draft = withIds(old);
   const audits = new Map<number, Audit | undefined>();
   for (const run of old.runs) {
-    // One lost audit must not keep the rest of the workspace shut.
+    // An audit that cannot be read must not prevent the workspace from opening.
     audits.set(run.number, await readAudit(run.audit).catch(() => undefined));
     draft.runs.push(withInputs(old, draft, run, audits.get(run.number)));
   }
-  for (const run of draft.runs.filter(stands)) run.baseline = baselineFor(draft, run);
+  for (const run of draft.runs.filter(hasVerdict)) run.baseline = baselineFor(draft, run);
   for (const saved of draft.dtps) {
     stateStarts(draft, saved);
     setValues(saved, audits.get(draft.runs.findLast(({ dtpId }) => dtpId === saved.id)?.number ?? 0)?.parameters ?? {});

@@ -1,19 +1,31 @@
-import type { Job } from '../job';
+// Checks new files before they are loaded: which dataset each belongs to, and how it differs from the last ones.
+
+import type { Job } from '../base/job';
+import { type Problem, toProblem } from '../base/problem';
+import { findName, looseName } from '../base/words';
 import { usesOf } from '../operations/registry';
-import { type Problem, toProblem } from '../problem';
+import { readMembers } from '../query/read-dataset';
+import type { FileInfo } from '../reading/file-info';
 import { stem, successors } from '../reading/file-names';
-import { readMembers } from '../reading/read-dataset';
 import type { Upload } from '../reading/read-file';
-import { layoutChoices, type Reading } from '../reading/settings';
+import type { ReadOptions } from '../reading/settings';
+import type { Dtp } from '../runs/dtp';
 import { fieldsInFormula, formulasOf } from '../sql/formula';
 import { wordsOf } from '../suggestions/names';
-import { fieldNames, findName, userFields } from '../tables/table';
-import { looseName } from '../words';
-import type { Dtp } from './dtp';
+import { fieldNames, userFields } from '../tables/table';
 import { exceptionsOf, inputsOf, queryFor } from './dtps';
-import { loadAsIn, mergeIntoRecords, planLoad, readContent, sparesHandMade } from './loading';
+import {
+  foreseenBy,
+  keepsLoadedRecords,
+  loadAsIn,
+  mergeIntoRecords,
+  planLoad,
+  readContent,
+  sharesNoField,
+} from './loading';
 import { findDataset, type Load, lastLoaded, type Manifest, newestOf, type SavedDtp, type Version } from './manifest';
-import { compareMembers, type Members } from './members';
+import { compareMembers, type Members, withLostTotals } from './members';
+import { readAhead } from './read-ahead';
 import type { Workspace } from './workspace';
 
 /** A field that some of the new files lack. */
@@ -23,7 +35,7 @@ export interface Vanished {
   used: boolean;
   /** The files that lack it, where others have it. */
   files?: string[];
-  /** Their headers that are new, and the one of those that differs from the field only by a word such as `No`. */
+  /** The new headers of those files. `likely` is the one that differs from the field only by a word such as `No`. */
   candidates: string[];
   likely?: string;
 }
@@ -45,29 +57,29 @@ export interface Arrival extends Members {
   likely?: 'replace' | 'join';
   /** For a dataset that owns surrogate keys: how many records the files would retire. */
   retires?: number;
+  /** Whether they have none of its fields, and so may be the wrong files. */
+  isUnlike?: boolean;
+  /** The files as they would be read. */
+  files?: FileInfo[];
   problem?: Problem;
 }
 
 function knownFields(version: Version | undefined, dtp: Dtp | undefined, name: string): string[] {
   const own = version ? userFields(version.table).map((field) => field.name) : [];
   const fields = dtp?.datasets?.[name]?.fields ?? own;
-  // `File` is ours, and comes last.
+  // The `File` field is added by Tieout, after any field of the user's, so it is not expected among the headers.
   const added = hasMembers(version) && own.findLast((field) => /^File(?: \d+)?$/.test(field));
   return fields.filter((field) => field !== added);
 }
 
 const hasMembers = (version?: Version) => !!version && (version.files.length > 1 || !!version.reading.fileField);
 
-async function headersOf(workspace: Workspace, uploads: Upload[], reading: Reading, job: Job): Promise<string[][]> {
-  const members = await readMembers(
-    (upload, layout) => workspace.read(upload, layoutChoices(layout), job),
-    uploads,
-    reading,
-  );
+async function headersOf(workspace: Workspace, uploads: Upload[], reading: ReadOptions, job: Job): Promise<string[][]> {
+  const members = await readMembers(workspace.reader(job), uploads, reading);
   return members.map(({ table }) => fieldNames(table));
 }
 
-function usedFields(dtp: Dtp, dataset: string, names: string[]): string[] {
+export function usedFields(dtp: Dtp, dataset: string, names: string[]): string[] {
   const sides = dtp.operations
     .filter(({ disabled }) => !disabled)
     .flatMap((operation) => Object.entries(usesOf(operation)));
@@ -85,7 +97,7 @@ function usedFields(dtp: Dtp, dataset: string, names: string[]): string[] {
   });
 }
 
-/** Shared pairs of letters, from 0 to 1. Digits are left out, since they are what changes from month to month. */
+/** How alike two names are, from 0 to 1, by shared pairs of letters. Digits are ignored, as they change every month. */
 function likeness(a: string, b: string): number {
   const pairs = (text: string) => {
     const letters = looseName(text).replace(/\P{L}/gu, '');
@@ -95,15 +107,20 @@ function likeness(a: string, b: string): number {
   return (2 * [...left].filter((pair) => right.has(pair)).length) / (left.size + right.size || 1);
 }
 
-/** For each file, the dataset that it most likely replaces, by headers and name. */
+/**
+ * For each file, the dataset that it most likely replaces, going by its headers and name. For a workbook, other
+ * datasets that were loaded from the same workbook are included.
+ */
 export async function guessDatasets(
   workspace: Workspace,
   { dtp }: SavedDtp,
   uploads: Upload[],
   job: Job,
-): Promise<(string | null)[]> {
+): Promise<string[][]> {
   const manifest = await workspace.manifest();
-  const guesses: (string | null)[] = [];
+  const guesses: string[][] = [];
+  const digestsOf = (name: string) =>
+    String(lastLoaded(findDataset(manifest, name))?.files.map(({ sha256 }) => sha256));
   for (const upload of uploads) {
     let best = { dataset: null as string | null, score: 0.5 };
     for (const dataset of inputsOf(dtp)) {
@@ -120,7 +137,11 @@ export async function guessDatasets(
         0.7 * Math.max(...names.map((name) => likeness(name, stem(upload.name))));
       if (score >= best.score) best = { dataset, score };
     }
-    guesses.push(best.dataset);
+    const { dataset } = best;
+    const isWorkbook = !!dataset && lastLoaded(findDataset(manifest, dataset))?.files[0]?.kind === 'workbook';
+    guesses.push(
+      inputsOf(dtp).filter((name) => name === dataset || (isWorkbook && digestsOf(name) === digestsOf(dataset))),
+    );
   }
   return guesses;
 }
@@ -149,7 +170,10 @@ function compareHeaders(known: string[], used: string[], uploads: Upload[], head
   return { vanished, added: [...new Set(headers.flat().filter(isNew))], reordered };
 }
 
-/** Files that were missed last time are late. More than half of a month's files are a new month. */
+/**
+ * Guesses whether uploads join the dataset's files or replace them. They join if all were absent last time. Otherwise
+ * they replace, if there are more than half as many as the dataset has.
+ */
 function likelyIntent(version: Version, uploads: Upload[]): Arrival['likely'] {
   const names = uploads.map(({ name }) => name);
   const present = version.files.map(({ name }) => name);
@@ -169,15 +193,28 @@ async function describeLoad(workspace: Workspace, within: Manifest, dtp: Dtp | u
   try {
     // The renames that come with the load are answers to what is found here, so they are left out.
     const unanswered = planLoad(within, loadAsIn(dtp, { ...load, reading: { ...load.reading, rename: undefined } }));
+    await readAhead(
+      workspace.services,
+      workspace.reader(job),
+      unanswered.uploads,
+      unanswered.reading,
+      foreseenBy(dtp, dataset),
+      job,
+    );
     const headers = await headersOf(workspace, uploads, unanswered.reading, job);
     Object.assign(found, compareHeaders(fields.length ? fields : [...new Set(used)], used, uploads, headers));
     found.reordered &&= fields.length > 0;
 
     const plan = planLoad(within, loadAsIn(dtp, load));
     const content = await readContent(workspace, plan.uploads, plan.reading, job);
-    Object.assign(found, { rowCount: content.table.rowCount, ...compareMembers(version, content.files, load) });
+    Object.assign(found, {
+      rowCount: content.table.rowCount,
+      files: withLostTotals(version, content.files),
+      ...compareMembers(version, content.files, load),
+    });
+    found.isUnlike = sharesNoField(version, content);
     if (!current?.table.ownedKeys) return found;
-    const options = { run: 0, sparesHandMade: sparesHandMade(current, content) };
+    const options = { run: 0, sparesHandMade: keepsLoadedRecords(current, content) };
     const { counts } = await mergeIntoRecords(
       workspace,
       structuredClone(within),
@@ -201,7 +238,7 @@ export async function checkArrivals(workspace: Workspace, dtp: Dtp | undefined, 
   for (const dataset of dtp ? inputsOf(dtp) : loads.map((load) => load.dataset)) {
     const load = loads.find((candidate) => candidate.dataset === dataset);
     const version = lastLoaded(findDataset(manifest, dataset)) ?? newestOf(manifest, dataset);
-    // Queries are run afresh, and exceptions stand from month to month.
+    // Queries are run afresh, and exceptions carry over from month to month, so neither needs a new file.
     if (!load && dtp && (queryFor(manifest, dtp, dataset) || (version && exceptionsOf(dtp).includes(dataset))))
       continue;
     arrivals.push({

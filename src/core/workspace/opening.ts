@@ -1,11 +1,16 @@
 import { z } from 'zod';
-import { Refusal } from '../problem';
+import { Refusal } from '../base/problem';
+import type { FileId } from '../base/store';
 import { type Audit, audit } from '../runs/audit';
-import type { FileId } from '../store';
+import { upgradedStep } from './earlier-audits';
 import { formatOf, WORKSPACE_FORMAT } from './format';
 import { type Manifest, manifest } from './manifest';
 
-export const parseAudit = (bytes: Uint8Array): Audit => audit.parse(JSON.parse(new TextDecoder().decode(bytes)));
+/** A stored audit of any release. */
+export function parseAudit(bytes: Uint8Array): Audit {
+  const stored = JSON.parse(new TextDecoder().decode(bytes));
+  return audit.parse({ ...stored, operations: stored.operations.map(upgradedStep) });
+}
 
 /** A stored manifest of any format, as one of the newest. `read` gives a file that it names. */
 export async function parseManifest(

@@ -1,14 +1,14 @@
-import { Refusal } from '../problem';
-import { renameInLedger } from '../references/ledger';
-import { LOG, refuseIfLog } from '../references/log-name';
-import { freeName, looseName } from '../words';
-import type { Dtp } from './dtp';
+import { Refusal } from '../base/problem';
+import { freeName, looseName } from '../base/words';
+import type { Dtp } from '../runs/dtp';
+import { renameInKeyRegistry } from '../steps/key-registry';
+import { LOG, refuseIfLog } from '../steps/log-name';
 import { type Manifest, requireDataset } from './manifest';
 
 /** New names of datasets, by their old ones. */
 type Names = ReadonlyMap<string, string>;
 
-/** Dataset names are keys in DTP files, so those that every JavaScript object has are not used. */
+/** A name that no dataset has. Names such as `constructor` are avoided too, as DTP files use names as object keys. */
 export const freeDatasetName = ({ datasets }: Pick<Manifest, 'datasets'>, wanted: string): string =>
   freeName(
     wanted,
@@ -18,7 +18,10 @@ export const freeDatasetName = ({ datasets }: Pick<Manifest, 'datasets'>, wanted
       datasets.some((dataset) => looseName(dataset.name) === looseName(name)),
   );
 
-/** Datasets are named by `target`, `source`, `exceptions` and `dataset`, in an operation or in its sources, references and sides. */
+/**
+ * Datasets are named by `target`, `source`, `exceptions` and `dataset`, in an operation or in its sources, references
+ * and sides.
+ */
 export const settingsRenamed = <T extends object>(settings: T, names: Names): T =>
   Object.fromEntries(
     Object.entries(settings).map(([key, value]) => {
@@ -46,6 +49,6 @@ export function renameDataset(draft: Manifest, from: string, wanted: string): st
   const names = new Map([[from, dataset.name]]);
   for (const saved of draft.dtps) saved.dtp = dtpRenamed(saved.dtp, names);
   for (const test of draft.tests) test.settings &&= settingsRenamed(test.settings, names);
-  renameInLedger(draft.ledger, from, dataset.name);
+  renameInKeyRegistry(draft.ledger, from, dataset.name);
   return dataset.name;
 }

@@ -1,13 +1,15 @@
-import type { Job } from '../job';
-import { mergeReadings } from '../reading/settings';
-import { LOG } from '../references/log-name';
+import type { Job } from '../base/job';
+import type { Refusal } from '../base/problem';
+import { writeWhole } from '../base/store';
+import { findName, list } from '../base/words';
+import { differenceWarnings, type FileInfo } from '../reading/file-info';
+import { mergeOptions } from '../reading/settings';
 import { type Audit, anomalyCount, auditFiles, hasReport } from '../runs/audit';
-import { Datasets } from '../runs/datasets';
 import { perform } from '../runs/runner';
 import type { ParameterValues } from '../sql/parameters';
-import { writeWhole } from '../store';
-import { findName, userFields } from '../tables/table';
-import { list } from '../words';
+import { Datasets } from '../steps/datasets';
+import { LOG } from '../steps/log-name';
+import { type Table, userFields } from '../tables/table';
 import { baselineFor } from './baseline';
 import { inputsOf, queryFor, setValues } from './dtps';
 import { loadForDtp, loadQuery } from './loading';
@@ -15,6 +17,7 @@ import {
   addVersion,
   type Dataset,
   findDataset,
+  hasVerdict,
   type Load,
   type Manifest,
   namesNow,
@@ -23,10 +26,10 @@ import {
   type Run,
   type SavedDtp,
   type Sources,
-  stands,
   type Version,
   versionFiles,
 } from './manifest';
+import { applyAnswers, openQuestion } from './questions';
 import { replacedSince } from './sources';
 import { checkChange, checkStart, LOADED, makerOf, startOf } from './starts';
 import type { Workspace } from './workspace';
@@ -48,12 +51,25 @@ function describeInput(
     from,
     warnings: [
       ...warnings,
+      ...differenceWarnings(files),
       ...(replaced.length ? [`${from} has not run on the newest files of ${list(replaced)}.`] : []),
     ],
     rowCount: table.remote ? undefined : table.rowCount,
     files,
-    reading: mergeReadings(reading, dtp.datasets?.[dataset]?.read),
+    reading: mergeOptions(reading, dtp.datasets?.[dataset]?.read),
   };
+}
+
+/** Turns a success into a warning if a file disagrees with its own total or has lost it, as rows may be missing. */
+function withControlTotals(audit: Audit): Audit {
+  const files = audit.inputs.flatMap((input) => input.files);
+  const named = (test: (file: FileInfo) => unknown) => files.filter(test).map(({ name }) => name);
+  const [names, cut] = [named(({ differences }) => differences?.length), named(({ lacksTotal }) => lacksTotal)];
+  if (audit.status !== 'success' || names.length + cut.length === 0) return audit;
+  const but = names.length
+    ? `${list(names, 3)} ${names.length > 1 ? 'do not agree with their own totals' : 'does not agree with its own total'}`
+    : `${list(cut, 3)} may have been cut short`;
+  return { ...audit, status: 'warning', verdict: `${audit.verdict} But ${but}.` };
 }
 
 /** Works a DTP out against a manifest, which is not changed. */
@@ -63,7 +79,7 @@ export async function tryOut(
   saved: SavedDtp,
   parameters: ParameterValues | undefined,
   job: Job,
-  isPreview = true,
+  { isPreview = true, asks = true } = {},
 ) {
   const { dtp } = saved;
   const starts = new Map<string, Version>();
@@ -78,23 +94,36 @@ export async function tryOut(
     const dataset = findDataset(manifest, name);
     if (dataset) check(manifest, dataset, saved);
   };
-  const datasets = new Datasets(
-    new Map([...starts].map(([name, { table }]) => [name, table])),
-    manifest.nextRun,
-    structuredClone(manifest.ledger),
-    dtp.datasets,
-    { beforeRead: guard(checkStart), beforeChange: guard(checkChange) },
-  );
+  const datasetsWith = (other?: [string, Table], question?: Refusal) =>
+    new Datasets(
+      new Map([...[...starts].map(([name, { table }]) => [name, table] as const), ...(other ? [other] : [])]),
+      manifest.nextRun,
+      structuredClone(manifest.ledger),
+      dtp.datasets,
+      {
+        beforeRead(name) {
+          guard(checkStart)(name);
+          if (question?.problem.place?.dataset === name) throw question;
+        },
+        beforeChange: guard(checkChange),
+      },
+    );
+  const attempt = async (other?: [string, Table]) =>
+    (await perform(workspace.services, dtp, parameters, datasetsWith(other), true, job)).audit;
+  const datasets = datasetsWith(undefined, asks ? await openQuestion(workspace, dtp, starts, attempt, job) : undefined);
   const { audit, operations } = await perform(workspace.services, dtp, parameters, datasets, isPreview, job);
   const read = new Map([...datasets.read].map((name) => [name, starts.get(name) as Version]));
   const inputs = [...read].map(([name, version]) => describeInput(manifest, saved, name, version));
   const sources: Sources = Object.assign({}, ...[...read.values()].map((version) => version.sources));
-  return { audit: { ...audit, inputs } satisfies Audit, operations, starts, read, sources, datasets };
+  return { audit: withControlTotals({ ...audit, inputs }), operations, starts, read, sources, datasets };
 }
 
 type Tried = Awaited<ReturnType<typeof tryOut>>;
 
-/** What keeps next month's run the same: how pairs compare, what it starts from, how files are read, and their fields' order. */
+/**
+ * Stores in the DTP what next month's run needs to behave the same: how pairs compare, what each dataset starts from,
+ * its read options, and the order of its fields.
+ */
 function remember({ dtp }: SavedDtp, { audit, operations, datasets }: Tried): void {
   dtp.operations = operations;
   dtp.datasets ??= {};
@@ -118,7 +147,7 @@ function saveResults(
   run: number,
   { audit, starts, read, sources, datasets }: Tried,
 ): void {
-  draft.ledger = datasets.ledger;
+  draft.ledger = datasets.keyRegistry;
   const made = { loaded: false, run, madeBy: id, restored: undefined };
   for (const { dataset, table } of audit.results) {
     const { files = [], reading = {}, descendsFrom = [], warnings, sources: own = {} } = starts.get(dataset) ?? {};
@@ -152,12 +181,14 @@ export async function refreshQueries(
   }
 }
 
-/** The files that came with a run that did not finish, to be read with the answers that its DTP has been given since. */
+/**
+ * The files that came with a run that did not finish, to be read with the answers that its DTP has been given since.
+ */
 export const unsavedLoads = (within: Manifest, run: Run): Load[] =>
   (run.unsaved ?? []).map(({ load }) => {
     const dataset = namesNow(within, run).get(load.dataset) ?? load.dataset;
     const answers = within.dtps.find(({ id }) => id === run.dtpId)?.dtp.datasets?.[dataset]?.read;
-    return { ...load, dataset, reading: mergeReadings(load.reading, answers) };
+    return { ...load, dataset, reading: mergeOptions(load.reading, answers) };
   });
 
 export interface Launch {
@@ -167,7 +198,7 @@ export interface Launch {
   keepsFiles?: boolean;
 }
 
-/** One run, in one commit. Unless it finishes, no dataset changes: not even by `loads`. */
+/** Runs a DTP and records the run in `draft`. If the run does not finish, no dataset changes, not even by `loads`. */
 export async function launch(
   workspace: Workspace,
   draft: Manifest,
@@ -181,9 +212,10 @@ export async function launch(
   for (const load of loads)
     loaded.push({ load, version: await loadForDtp(workspace, draft, saved.dtp, load, job, number) });
   await refreshQueries(workspace, draft, saved, loads, job);
-  const tried = await tryOut(workspace, draft, saved, parameters, job, false);
+  await applyAnswers(workspace, draft, saved.dtp, job, number);
+  const tried = await tryOut(workspace, draft, saved, parameters, job, { isPreview: false });
   const audit: Audit = { ...tried.audit, run: number };
-  const finished = stands(audit) && !audit.stopped;
+  const finished = hasVerdict(audit) && !audit.stopped;
   if (finished) {
     remember(saved, tried);
     saveResults(draft, saved.id, number, tried);
@@ -213,6 +245,6 @@ export async function launch(
     audit: await writeWhole(workspace.files, JSON.stringify(audit)),
     files: [...new Set(auditFiles(audit))],
   };
-  draft.runs.push({ ...run, baseline: stands(run) ? baselineFor(draft, run) : undefined });
+  draft.runs.push({ ...run, baseline: hasVerdict(run) ? baselineFor(draft, run) : undefined });
   return audit;
 }

@@ -1,8 +1,10 @@
-import { Refusal } from '../problem';
+import { Refusal } from '../base/problem';
 import { type Manifest, type Run, requireRun, type Version, versionFiles, versionRead } from './manifest';
 import type { Workspace } from './workspace';
 
-/** The versions that a run read, by their datasets' names then. Their files and the run's own are read anew and checked. */
+/**
+ * The versions that a run read, by their datasets' names then. Their files and the run's own are read anew and checked.
+ */
 export async function checkedInputs({ files }: Workspace, within: Manifest, run: Run): Promise<Map<string, Version>> {
   const inputs = new Map<string, Version>();
   for (const { name } of run.datasets.filter(({ version }) => version)) {

@@ -1,18 +1,18 @@
 // Every version and every run knows which files it was worked out from, so it can tell when they have been replaced.
-import type { Account } from '../reading/account';
-import type { Reading } from '../reading/settings';
+import type { FileInfo } from '../reading/file-info';
+import type { ReadOptions } from '../reading/settings';
 import { lastLoaded, type Manifest, type Sources } from './manifest';
 
-/** Stands for rows that stay on a server, of which nothing can be said. */
+/** Used in place of a digest for rows that stay on a server, whose content is not known. */
 export const UNKNOWN_ROWS = 'remote';
 
 /** Equal for the same bytes, read in the same way. `digests` are SHA-256s. */
-export function fingerprint(digests: string[], { fileField, ...choices }: Reading = {}): string {
+export function fingerprint(digests: string[], { fileField, ...choices }: ReadOptions = {}): string {
   const sorted = Object.entries(choices).sort(([a], [b]) => (a < b ? -1 : 1));
   return `${digests.map((digest) => digest.slice(0, 16)).sort()}|${JSON.stringify(sorted)}`;
 }
 
-export const fingerprintOfFiles = (of: { files: Account[]; reading: Reading }): string =>
+export const fingerprintOfFiles = (of: { files: FileInfo[]; reading: ReadOptions }): string =>
   fingerprint(
     of.files.map(({ sha256 }) => sha256),
     of.reading,

@@ -1,6 +1,6 @@
 // Which version of each dataset a DTP starts from.
-import { Refusal } from '../problem';
-import { list, quoted } from '../words';
+import { Refusal } from '../base/problem';
+import { list, quoted } from '../base/words';
 import type { Dataset, Manifest, Run, SavedDtp, Version } from './manifest';
 import { replacedSince } from './sources';
 
@@ -9,8 +9,9 @@ export const LOADED = 'loaded';
 type Lineage = Pick<Version, 'descendsFrom' | 'madeBy'>;
 
 /**
- * With `from: loaded`, the newest version that no DTP has changed. With another DTP's name, that one's newest result.
- * With neither, the newest version that does not descend from this DTP, which so never eats its own output.
+ * The version that a DTP starts from. With `from: loaded`, it is the newest that no DTP has changed. With another DTP's
+ * name, it is that DTP's newest result. With neither, it is the newest that does not descend from this DTP, so that a
+ * DTP never reads its own output. A dataset that owns surrogate keys always starts from its newest version.
  */
 export function startingVersion<V extends Lineage>(
   { name, versions }: { name: string; versions: V[] },
@@ -69,14 +70,14 @@ export function checkStart(within: Manifest, dataset: Dataset, saved: SavedDtp):
     );
 }
 
-/** Asks, if the DTP is about to change another DTP's result without having been told to start from that. */
+/** Throws a question for the user if the DTP is about to change another DTP's result, and has no `from` for it. */
 export function checkChange(within: Manifest, dataset: Dataset, saved: SavedDtp): void {
   const start = startOf(within, dataset, saved);
   const maker = start && makerOf(within, start);
   if (!maker || saved.dtp.datasets?.[dataset.name]?.from !== undefined) return;
   const message = `${maker} has changed ${dataset.name}, and this DTP would change it too. Choose which rows it starts from.`;
   const asked = refusal(within, dataset, saved, message);
-  // A dataset that only that DTP makes leaves nothing to choose.
+  // With only one possible start, as for a dataset that the other DTP creates, there is nothing to ask.
   if ((asked.problem.starts?.length ?? 0) > 1) throw asked;
 }
 

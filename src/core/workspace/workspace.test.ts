@@ -130,7 +130,7 @@ test('next month’s files are placed, and what changed is pointed out', async (
     ledger('x.csv', 'city,name,customer id\ny,x,A\n'),
     ledger('notes.csv', 'p,q\n1,2\n'),
   ]);
-  expect(await call('guessDatasets', { id, uploads: files })).toEqual(['Orders', 'Orders', 'Customers', null]);
+  expect(await call('guessDatasets', { id, uploads: files })).toEqual([['Orders'], ['Orders'], ['Customers'], []]);
   const loads = [
     { dataset: 'Orders', uploads: files.slice(0, 2) },
     { dataset: 'Customers', uploads: [files[2]] },

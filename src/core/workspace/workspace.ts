@@ -1,19 +1,19 @@
-import type { Explanation } from '../causes/causes';
-import type { Databases } from '../databases';
-import type { Engine } from '../engine';
-import type { ProjectTests } from '../expectations/test';
-import type { Job } from '../job';
-import { Refusal } from '../problem';
-import { readFile, type Upload } from '../reading/read-file';
-import type { Reading } from '../reading/settings';
-import type { Anomalies } from '../runs/anomalies';
+import type { Engine } from '../base/engine';
+import type { Job } from '../base/job';
+import { Refusal } from '../base/problem';
+import { type FileId, newId, readWhole, type Store } from '../base/store';
+import type { Anomalies } from '../findings/anomalies';
+import type { Explanation } from '../findings/hints';
+import type { Databases } from '../query/databases';
+import type { Reader } from '../query/read-dataset';
+import { createServices, type Services } from '../query/services';
 import type { Audit } from '../runs/audit';
-import { createServices, type Services } from '../services';
-import { type FileId, newId, readWhole, type Store } from '../store';
-import { tableFiles } from '../tables/table';
+import { parametersOf } from '../runs/runner';
+import type { ProjectTests } from '../runs/test';
 import { CheckedFiles } from './checked-files';
-import { type About, record } from './history';
+import { type GestureAbout, record } from './history';
 import { emptyManifest, type Manifest, manifestFiles, requireRun } from './manifest';
+import { OpenFiles } from './open-files';
 import { parseAudit, parseManifest } from './opening';
 
 /** A run's number, or the id of a preview. */
@@ -21,6 +21,8 @@ export type AuditId = number | string;
 
 /** Connections and tests from a project file. Only a process with sockets can have one. */
 export interface OpenProject extends Databases {
+  /** How often the file has been seen to change. */
+  readonly edits: number;
   tests(job: Job): Promise<ProjectTests>;
 }
 
@@ -35,7 +37,7 @@ export class Workspace {
   private readonly uploads = new Set<FileId>();
   private readonly held = new Map<string, { value: unknown; files: FileId[]; owner?: string }>();
   private readonly hints = new Map<string, unknown>();
-  private readonly reads = new Map<string, Awaited<ReturnType<typeof readFile>>>();
+  private readonly reads: OpenFiles;
 
   constructor(
     readonly store: Store,
@@ -44,9 +46,10 @@ export class Workspace {
   ) {
     this.files = new CheckedFiles(store, () => this.parsed?.manifest);
     this.services = createServices(engine, this.files, project);
+    this.reads = new OpenFiles(this.services);
   }
 
-  /** As last committed, by this process or another. Not to be changed. */
+  /** The manifest as last committed, by this process or another. It is shared, so callers must not change it. */
   async manifest(): Promise<Manifest> {
     const text = await this.store.load();
     if (this.parsed && this.parsed.text === text) return this.parsed.manifest;
@@ -56,17 +59,27 @@ export class Workspace {
     return manifest;
   }
 
-  /** One gesture: commits what `work` does to a copy of the manifest, with how to take it back, or nothing if it throws. */
-  change<T>(job: Job, about: About | ((result: T) => About), work: (draft: Manifest) => Promise<T> | T): Promise<T> {
-    return this.changeForGood(job, async (draft, before) => {
+  /**
+   * Makes one change that can be undone (a gesture). `work` edits a copy of the manifest, which is committed with a
+   * history entry. If `work` throws, nothing is committed.
+   */
+  change<T>(
+    job: Job,
+    about: GestureAbout | ((result: T) => GestureAbout),
+    work: (draft: Manifest) => Promise<T> | T,
+  ): Promise<T> {
+    return this.changeWithoutUndo(job, async (draft, before) => {
       const result = await work(draft);
       record(before, draft, typeof about === 'function' ? about(result) : about);
       return result;
     });
   }
 
-  /** The same, for what is itself an undo or a clean-up. With `sweeps`, files that no manifest ever named go too. */
-  changeForGood<T>(
+  /**
+   * Like `change`, but adds no history entry, as suits an undo or a clean-up. With `sweeps`, it also deletes stored
+   * files that no manifest ever named.
+   */
+  changeWithoutUndo<T>(
     job: Job,
     work: (draft: Manifest, before: Manifest) => Promise<T> | T,
     { sweeps = false } = {},
@@ -77,7 +90,7 @@ export class Workspace {
       const result = await work(draft, before);
       job.report({ label: 'Saving' });
       const [files, known] = [manifestFiles(draft), manifestFiles(before)];
-      // A file that an old workspace has lost must not stand in the way of every commit.
+      // A file that was already missing gets no digest. Failing on it would block every commit.
       const digestOf = async (file: FileId) =>
         draft.digests[file] ??
         (known.has(file) ? this.files.sha256(file).catch(() => undefined) : this.files.sha256(file));
@@ -89,19 +102,8 @@ export class Workspace {
     }, job);
   }
 
-  /** `readFile`, but a file that was just looked at is not read again to be loaded. */
-  async read(upload: Upload, settings: Reading, job: Job): ReturnType<typeof readFile> {
-    const key = JSON.stringify([
-      upload.name,
-      upload.file,
-      Object.entries(settings)
-        .filter(([, value]) => value !== undefined)
-        .sort(),
-    ]);
-    const read = this.reads.get(key) ?? (await readFile(this.files, upload, settings, job));
-    this.reads.set(key, read);
-    if (this.reads.size > HELD * 2) this.reads.delete(this.reads.keys().next().value as string);
-    return structuredClone(read);
+  reader(job: Job, hashes = true): Reader {
+    return this.reads.reader(job, hashes);
   }
 
   /** Keeps a scratch file that a user handed over. */
@@ -109,7 +111,10 @@ export class Workspace {
     this.uploads.add(upload);
   }
 
-  /** Keeps a value and its scratch files under the id returned: for a while, or until another has the same `owner`. */
+  /**
+   * Keeps a value and its scratch files under the id returned. One with an `owner` is kept until that owner holds
+   * another. Of those without, only the latest `HELD` are kept.
+   */
   hold(value: unknown, files: FileId[], owner?: string): string {
     const id = newId();
     for (const [key, item] of this.held) if (owner !== undefined && item.owner === owner) this.held.delete(key);
@@ -130,7 +135,9 @@ export class Workspace {
     return parseAudit(await readWhole(this.files, requireRun(await this.manifest(), id).audit));
   }
 
-  /** What `work` gives, kept for the latest few keys. For hints that depend on immutable files alone. */
+  /**
+   * Caches the result of `work` for the latest few keys. Use it only for hints that depend on immutable files alone.
+   */
   async remembered<T>(key: unknown, work: () => Promise<T>): Promise<T> {
     const text = JSON.stringify(key);
     if (!this.hints.has(text)) this.hints.set(text, await work());
@@ -140,16 +147,18 @@ export class Workspace {
 
   explain(of: Audit, found: Anomalies, job: Job): Promise<Explanation | undefined> {
     return this.remembered(found.list, async () =>
-      (await import('../causes/explanation')).explain(this.services, of, found, job),
+      (await import('../operations/causes/explanation')).explain(
+        this.services,
+        parametersOf(of.definition, of.parameters).sql,
+        found,
+        job,
+      ),
     );
   }
 
-  /** Deletes the scratch files that nothing above needs. Call between jobs. */
+  /** Deletes the scratch files that no upload, held value or cached read needs. Call between jobs. */
   release(): Promise<void> {
-    const files = [
-      ...[...this.held.values()].flatMap((item) => item.files),
-      ...[...this.reads.values()].flatMap(({ table }) => tableFiles(table)),
-    ];
+    const files = [...[...this.held.values()].flatMap((item) => item.files), ...this.reads.files()];
     return this.store.release(new Set([...this.uploads, ...files]));
   }
 }

@@ -1,4 +1,4 @@
-import { toProblem } from '../../core/problem';
+import { toProblem } from '../../core/base/problem';
 import { Session } from '../session';
 import type { CommonOptions } from './options';
 import { printJson, problemHelp, showProgress, warn } from './terminal';

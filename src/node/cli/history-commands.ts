@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { Refusal } from '../../core/problem';
-import { list, plural, quoted } from '../../core/words';
+import { Refusal } from '../../core/base/problem';
+import { list, plural, quoted } from '../../core/base/words';
 import type { Session } from '../session';
 import { act } from './act';
 import { print, printTable } from './terminal';

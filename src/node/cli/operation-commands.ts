@@ -1,12 +1,11 @@
 import { basename } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
-import { IGNORABLE, type Ignorable, ignore } from '../../core/matching/options';
+import { Refusal } from '../../core/base/problem';
+import { findName, freeName, list, quoted } from '../../core/base/words';
 import { definitionOf, type Operation } from '../../core/operations/registry';
-import { Refusal } from '../../core/problem';
 import { stem } from '../../core/reading/file-names';
 import { declareByValue, PARAMETER_NAME } from '../../core/sql/parameters';
-import { findName } from '../../core/tables/table';
-import { freeName, list, quoted } from '../../core/words';
+import { IGNORABLE, type Ignorable, ignore } from '../../core/values/key-options';
 import type { Load } from '../../core/workspace/manifest';
 import { expand, globReading } from '../globs';
 import type { Session } from '../session';
@@ -46,7 +45,7 @@ async function loadOf(
   );
   return {
     dataset,
-    uploads: await session.uploads(paths),
+    uploads: await session.dataFiles(paths),
     reading: { ...globReading([pattern], paths), ...readingFrom(options, side) },
   };
 }

@@ -1,9 +1,10 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { z } from 'zod';
-import { NAMED_FORMATS } from '../../core/fields/formats';
-import { Refusal } from '../../core/problem';
-import { SEPARATOR_NAMES } from '../../core/reading/account';
-import { mergeReadings, type Reading, reading } from '../../core/reading/settings';
+import { Refusal } from '../../core/base/problem';
+import { SEPARATOR_NAMES } from '../../core/reading/file-info';
+import { LINE_KINDS } from '../../core/reading/lines/line-choices';
+import { mergeOptions, type ReadOptions, readOptions } from '../../core/reading/settings';
+import { NAMED_FORMATS } from '../../core/values/formats';
 
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
@@ -17,12 +18,20 @@ export function assignment(text: string, earlier: [string, string][] = []): [str
 const READING_FLAGS: [flag: string, help: string, parse?: typeof collect | typeof assignment][] = [
   ['encoding <name>', 'such as utf-8, utf-16le or windows-1252'],
   ['separator <text>', 'a character, or comma, semicolon, tab or pipe'],
+  ['widths <n,n,…>', 'in place of a separator: the characters in each column'],
   ['quotes <yes|no>', 'no: " is an ordinary character'],
   ['sheet <name>', 'the sheet of a workbook'],
+  ['join-sheets <yes|no>', 'whether the other sheets with the same fields are read too'],
   ['header-line <n>', 'the line on which the table starts'],
   ['header <yes|no>', 'whether that line is a header'],
-  ['total <keep|skip>', 'a last row that looks like a total'],
-  ['footer <keep|skip>', 'notes under the table'],
+  ['total <keep|skip>', 'keep: totals are rows; skip: doubtful ones are left out too'],
+  ['footer <keep|skip>', 'the same, for notes under the table'],
+  ['shifted <keep|skip>', 'rows with too many cells, whose values have moved'],
+  [
+    'line <kind=pattern>',
+    `take such lines for ${LINE_KINDS.join(', ')}: cells with | between, and # for any number (repeatable)`,
+    assignment,
+  ],
   ['null <text>', 'a text that means empty; "" for none (repeatable)', collect],
   ['type <field=format>', `${NAMED_FORMATS.join(', ')}, or a pattern such as DD.MM.YYYY (repeatable)`, assignment],
   ['rename <header=field>', 'read a header as another field (repeatable)', assignment],
@@ -46,30 +55,44 @@ export function addReadingOptions(command: Command, sides: string[] = []): Comma
     : command;
 }
 
-function readingOfSide(options: Record<string, unknown>, side: string): Reading {
+function readingOfSide(options: Record<string, unknown>, side: string): ReadOptions {
   const get = <T = string>(name: string) =>
     options[side ? side + name.replace(/^./, (c) => c.toUpperCase()) : name] as T | undefined;
   const flag = (name: string) => (({ yes: true, no: false }) as Record<string, boolean>)[get(name) ?? ''] ?? get(name);
   const named = Object.entries({ ...SEPARATOR_NAMES }).find(([, name]) => name === get('separator'))?.[0];
-  const parsed = reading.safeParse({
+  const parsed = readOptions.safeParse({
     encoding: get('encoding'),
     separator: named ?? get('separator')?.replace('\\t', '\t'),
+    widths: get('widths')?.split(',').map(Number),
     quotes: flag('quotes'),
     sheet: get('sheet'),
+    joinSheets: flag('joinSheets'),
     headerLine: get('headerLine') && Number(get('headerLine')),
     header: flag('header'),
     total: get('total'),
     footer: get('footer'),
+    shifted: get('shifted'),
+    lines: get<[string, string][]>('line')?.map(([as, like]) => ({ like, as })),
     nulls: get<string[]>('null')?.filter(Boolean),
     types: get<[string, string][]>('type')?.map(([field, as]) => ({ field, as })),
     rename: get<[string, string][]>('rename')?.map(([from, to]) => ({ from, to })),
   });
   if (!parsed.success) throw new Refusal('settings', `A reading option is wrong:\n${z.prettifyError(parsed.error)}`);
-  return mergeReadings({}, parsed.data);
+  return mergeOptions({}, parsed.data);
 }
 
-export const readingFrom = (options: object, side = ''): Reading =>
-  mergeReadings(readingOfSide({ ...options }, ''), side ? readingOfSide({ ...options }, side) : {});
+/** The flags that make a choice which Tieout offered, quoted for a shell. */
+export function readingFlags({ lines = [], files = [], ...others }: ReadOptions): string {
+  const word = (value: unknown) => (typeof value === 'boolean' ? (value ? 'yes' : 'no') : value);
+  return [
+    ...lines.map(({ like, as }) => `--line '${`${as}=${like}`.replaceAll("'", "'\\''")}'`),
+    ...Object.entries(others).map(([key, value]) => `--${key.replace(/[A-Z]/g, '-$&').toLowerCase()} ${word(value)}`),
+    ...files.map(({ read }) => readingFlags(read)),
+  ].join(' ');
+}
+
+export const readingFrom = (options: object, side = ''): ReadOptions =>
+  mergeOptions(readingOfSide({ ...options }, ''), side ? readingOfSide({ ...options }, side) : {});
 
 export interface CommonOptions {
   json?: boolean;

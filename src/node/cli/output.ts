@@ -2,9 +2,9 @@ import { constants, createReadStream, createWriteStream } from 'node:fs';
 import { access, chmod, readlink, realpath, rename, rm, stat } from 'node:fs/promises';
 import { dirname, extname, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { Refusal } from '../../core/problem';
+import { Refusal } from '../../core/base/problem';
+import { list } from '../../core/base/words';
 import type { Download } from '../../core/reports/download';
-import { list } from '../../core/words';
 import type { Session } from '../session';
 
 /** A file to write, in the format that its extension picks. */

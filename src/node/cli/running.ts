@@ -1,16 +1,18 @@
 import type { FindingsId } from '../../core/api/views';
-import { differenceLines } from '../../core/expectations/failures';
+import { errorText, Refusal } from '../../core/base/problem';
+import { count } from '../../core/base/words';
+import type { Anomalies } from '../../core/findings/anomalies';
+import { findingLines } from '../../core/findings/groups';
+import { hasKeys } from '../../core/findings/presentation';
+import { headings } from '../../core/findings/sheets';
 import { definitionOf } from '../../core/operations/registry';
-import { errorText, Refusal } from '../../core/problem';
+import { notesOn } from '../../core/reading/file-info';
 import { type Download, EXPORT_FORMATS, REPORT_FORMATS } from '../../core/reports/download';
-import { hasKeys, headings } from '../../core/reports/findings';
 import { operationTitle } from '../../core/reports/report';
-import type { Anomalies } from '../../core/runs/anomalies';
-import { type Audit, startNotes } from '../../core/runs/audit';
+import { type Audit, groupsOf, inputNotes } from '../../core/runs/audit';
 import { CHANGE_WORDS, CHANGES } from '../../core/runs/changes';
-import { count } from '../../core/words';
-import type { Dtp } from '../../core/workspace/dtp';
-import { type Load, stands } from '../../core/workspace/manifest';
+import type { Dtp } from '../../core/runs/dtp';
+import { hasVerdict, type Load } from '../../core/workspace/manifest';
 import type { Session } from '../session';
 import type { RunOptions } from './options';
 import { type Output, planOutput, writeOutputs } from './output';
@@ -21,33 +23,33 @@ const TOP = 10;
 async function printCauses(session: Session, findings: FindingsId, found: Anomalies): Promise<void> {
   const { causes, offers, warnings } = await session.call('causes', findings);
   if (causes.length)
-    print(
-      `  ${found.matching ? 'Causes' : 'Near duplicates'}: ${causes.map(({ cause, rows }) => `${cause} ${count(rows)}`).join(', ')}`,
-    );
+    print(`  ${found.hints?.plural}: ${causes.map(({ cause, rows }) => `${cause} ${count(rows)}`).join(', ')}`);
   for (const hint of [...offers.map(({ sentence }) => sentence), ...warnings]) print(`  ${hint}`);
 }
 
 async function printAudit(session: Session, audit: Audit, explained: boolean, inDtpFile: boolean): Promise<void> {
-  for (const note of startNotes(audit)) print(`Note: ${note}`);
+  for (const note of inputNotes(audit)) print(`Note: ${note}`);
   for (const { dataset, warnings = [] } of audit.inputs)
     for (const warning of warnings) print(`Note on ${dataset}: ${warning}`);
-  for (const { name, notes } of audit.inputs.flatMap(({ files }) => files))
-    for (const note of notes) print(`Note on ${name}: ${note}`);
+  for (const file of audit.inputs.flatMap(({ files }) => files)) {
+    for (const note of notesOn(file)) print(`Note on ${file.name}: ${note}`);
+  }
   for (const step of audit.operations) {
     const say = step.problem ? warn : print;
     say(`${audit.operations.length > 1 ? operationTitle(step) : step.title}: ${step.status}`);
     for (const line of [...step.messages, ...(step.problem ? problemHelp(step.problem, inDtpFile) : [])])
       say(`  ${line}`);
-    if (step.differences) for (const line of differenceLines(step.differences)) say(`  ${line}`);
-    for (const [set, found] of step.differences ? [] : step.anomalies.entries()) {
+    const groups = groupsOf(step);
+    if (groups) for (const line of findingLines(groups)) say(`  ${line}`);
+    for (const [set, found] of groups ? [] : step.anomalies.entries()) {
       const findings = { audit: audit.run as number, operation: step.index, set };
       if (explained) await printCauses(session, findings, found);
-      const changes = hasKeys(found) && found.kind !== 'accepted' && (await session.call('changes', findings));
+      const changes = hasKeys(found) && !found.isAccepted && (await session.call('changes', findings));
       if (changes) {
         const counts = CHANGES.map((change) => `${count(changes.keys[change])} ${CHANGE_WORDS[change]}`);
         print(`  Keys since run ${changes.since}: ${counts.join(', ')}`);
       }
-      if (found.count === 0 || found.kind === 'accepted') continue;
+      if (found.count === 0 || found.isAccepted) continue;
       const view = { findings, show: 'rows', explained } as const;
       const page = await session.call('page', { view, from: 0, to: TOP });
       const wanted = (_: unknown, at: number) => page.about[at] !== 'Input file' || found.table.origins.length > 1;
@@ -60,7 +62,8 @@ async function printAudit(session: Session, audit: Audit, explained: boolean, in
       print();
     }
   }
-  if (audit.operations.length > 1 || audit.stopped) print(`${audit.status}: ${audit.verdict}`);
+  if (audit.operations.length > 1 || audit.stopped || audit.status !== audit.operations[0]?.status)
+    print(`${audit.status}: ${audit.verdict}`);
 }
 
 /** Runs a DTP, writes and prints what was asked for, and returns the exit status. `--out` gets the dataset `result`. */
@@ -89,7 +92,7 @@ export async function runAndReport(
     const wanted = { audit: audit.run as number, causes };
     const summary = await session.call('summary', wanted);
     const outputs: [Output<string>, Download][] = [];
-    if (report && stands(audit)) {
+    if (report && hasVerdict(audit)) {
       const { format } = report;
       const made =
         format === 'zip'
@@ -97,7 +100,7 @@ export async function runAndReport(
           : session.call('report', { ...wanted, format });
       outputs.push([report, await made]);
     }
-    if (out && result && stands(audit)) {
+    if (out && result && hasVerdict(audit)) {
       const table = { audit: wanted.audit, dataset: result };
       outputs.push([out, await session.call('exportTable', { table, title: result, format: out.format })]);
     }
@@ -105,7 +108,7 @@ export async function runAndReport(
     return { audit, summary };
   });
 
-  const ran = stands(audit);
+  const ran = hasVerdict(audit);
   if (options.json) {
     printJson(summary);
     if (!ran) warn(audit.verdict);

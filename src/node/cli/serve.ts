@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { Refusal } from '../../core/problem';
+import { Refusal } from '../../core/base/problem';
 import { startServer } from '../server';
 import { Session } from '../session';
 import { HELPER_SCRIPT, onStop } from './act';

@@ -1,6 +1,8 @@
-import type { Problem } from '../../core/problem';
-import type { Entry } from '../../core/reports/findings';
+import type { Problem } from '../../core/base/problem';
+import type { Entry } from '../../core/findings/sheets';
+import type { ReadOptions } from '../../core/reading/settings';
 import type { Session } from '../session';
+import { readingFlags } from './options';
 
 /** Users' text must not reach a terminal as control codes. */
 const printable = (text: string) =>
@@ -25,9 +27,19 @@ export function printTable(head: string[], rows: Entry[][]): void {
 }
 
 /** What follows a problem's message: where a formula is wrong, or how to answer a question. */
-export function problemHelp({ place, question, starts, detail, code }: Problem, inDtpFile: boolean): string[] {
+export function problemHelp(
+  { place, question, readings, starts, detail, code }: Problem,
+  inDtpFile: boolean,
+): string[] {
   if (starts)
     return starts.map((from) => `  datasets: { ${JSON.stringify(place?.dataset)}: { from: ${JSON.stringify(from)} } }`);
+  if (readings) {
+    const answer = (read: ReadOptions) =>
+      inDtpFile
+        ? `datasets: { ${JSON.stringify(place?.dataset)}: { read: ${JSON.stringify(read)} } }`
+        : readingFlags(read);
+    return readings.map(({ label, read }) => `  ${answer(read)}   ${label}`);
+  }
   if (question) {
     const answer = (format: string) =>
       inDtpFile

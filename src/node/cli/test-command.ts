@@ -1,10 +1,10 @@
 import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { Command } from 'commander';
-import type { ProjectTests, TestResult } from '../../core/expectations/test';
-import { Refusal } from '../../core/problem';
+import { Refusal } from '../../core/base/problem';
+import { count, looseName } from '../../core/base/words';
 import type { ResultFormat } from '../../core/reports/test-results';
-import { count, looseName } from '../../core/words';
+import type { ProjectTests, TestResult } from '../../core/runs/test';
 import type { Session } from '../session';
 import { act } from './act';
 import { addCommonOptions, type CommonOptions, collect, failOnOption } from './options';

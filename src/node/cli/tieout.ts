@@ -5,6 +5,7 @@ import { fail } from './act';
 import { addHistoryCommands } from './history-commands';
 import { addOperationCommands } from './operation-commands';
 import { addReviewCommands } from './review-commands';
+import { warn } from './terminal';
 import { addTestCommand } from './test-command';
 import { addWorkspaceCommands } from './workspace-commands';
 
@@ -37,9 +38,20 @@ addTestCommand(program);
 addReviewCommands(program);
 addHistoryCommands(program);
 
-// A reader such as `head` may close the pipe early, and a terminal may be closed.
+// Node's own status for a crash is 1, which here means a warning.
+process.on('uncaughtException', (error) => {
+  fail(error);
+  process.exit(2);
+});
+// With no stderr there is nowhere to say anything, and the result still stands.
+process.stderr.on('error', () => {});
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE' && error.code !== 'EIO') throw error;
+  // A reader such as `head` may close the pipe early, and a terminal may be closed.
+  if (error.code === 'EPIPE' || error.code === 'EIO') return;
+  process.once('exit', () => {
+    process.exitCode = 2;
+  });
+  warn(`tieout: The result could not be printed (${error.code}). If there is a workspace, the run is saved in it.`);
 });
 
 await program.parseAsync().catch((error) => {

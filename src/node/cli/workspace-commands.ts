@@ -1,16 +1,19 @@
 import { dirname, isAbsolute, join } from 'node:path';
 import { type Command, Option } from 'commander';
-import { formatLabel } from '../../core/fields/formats';
-import { Refusal } from '../../core/problem';
-import { howRead } from '../../core/reading/account';
+import { Refusal } from '../../core/base/problem';
+import { count, list, plural, quoted } from '../../core/base/words';
+import { questionAbout } from '../../core/reading/doubts';
+import { differenceWarnings, doubtsIn, howRead, notesOn } from '../../core/reading/file-info';
 import { stem } from '../../core/reading/file-names';
+import { exactPattern } from '../../core/reading/lines/line-choices';
 import type { Upload } from '../../core/reading/read-file';
+import type { ReadOptions } from '../../core/reading/settings';
 import { EXPORT_FORMATS } from '../../core/reports/download';
 import { cellsByName } from '../../core/reports/json';
-import { list, plural, quoted } from '../../core/words';
-import type { Dtp } from '../../core/workspace/dtp';
+import type { Dtp } from '../../core/runs/dtp';
+import { formatLabel } from '../../core/values/formats';
 import { inputsOf } from '../../core/workspace/dtps';
-import { type Load, stands } from '../../core/workspace/manifest';
+import { hasVerdict, type Load } from '../../core/workspace/manifest';
 import { expand, globReading } from '../globs';
 import type { Session } from '../session';
 import { manifestPath, readManifest } from '../workspace-folder';
@@ -29,15 +32,40 @@ import { planOutput, writeOutput } from './output';
 import { runAndReport } from './running';
 import { print, printJson, printTable } from './terminal';
 
-async function read(session: Session, pattern: string, options: CommonOptions & { out?: string }): Promise<number> {
-  const [uploads, reading] = [await session.uploads(await expand(pattern)), readingFrom(options)];
+const MOST_LINES = 200;
+
+/** The lines that were not taken for rows, as `--leave-out` and its kin take them. */
+async function printLines(session: Session, uploads: Upload[], reading: ReadOptions): Promise<number> {
+  for (const [at, { name }] of uploads.entries()) {
+    const view = { lines: await session.call('readLines', { uploads, reading, at }), withoutRows: true };
+    const { rows, length } = await session.call('page', { view, from: 0, to: MOST_LINES });
+    print(name);
+    for (const [line, kind, ...cells] of rows)
+      print(
+        `${String(line).padStart(7)}  ${String(kind).padEnd(13)}  ${exactPattern(cells.map((cell) => String(cell ?? '')))}`,
+      );
+    if (length > MOST_LINES) print(`  and ${count(length - MOST_LINES)} more`);
+  }
+  return 0;
+}
+
+async function read(
+  session: Session,
+  pattern: string,
+  options: CommonOptions & { out?: string; lines?: boolean },
+): Promise<number> {
+  const [uploads, reading] = [await session.dataFiles(await expand(pattern)), readingFrom(options)];
+  if (options.lines) return printLines(session, uploads, reading);
   const out = options.out ? await planOutput(session, options.out, EXPORT_FORMATS) : undefined;
   await checkTypeFlags(session, [{ dataset: '', uploads, reading }]);
   const { draft, files, rowCount } = await session.call('tryReading', { uploads, reading });
+  const doubt = doubtsIn(files).find(({ sparedFields }) => !sparedFields);
+  if (doubt && out) throw questionAbout(doubt, stem(doubt.file));
   const fields = await session.call('describeFields', { draft });
   const page = await session.call('page', { view: { table: { draft } }, from: 0, to: 10 });
   const notes = [
-    ...files.flatMap((file) => file.notes.map((note) => (files.length > 1 ? `${file.name}: ${note}` : note))),
+    ...differenceWarnings(files),
+    ...files.flatMap((file) => notesOn(file).map((note) => (files.length > 1 ? `${file.name}: ${note}` : note))),
     ...fields.flatMap((field) => field.notes),
   ];
   if (out)
@@ -102,10 +130,11 @@ async function loadsFor(session: Session, dtpPath: string, dtp: Dtp, options: Da
     }
     const names = new Map<string, string>();
     for (const { file, as } of patterns) for (const path of await expand(file)) names.set(path, as);
-    const uploads = (await session.uploads([...names.keys()])).map((upload, at) => ({
+    const named = (await session.uploads([...names.keys()])).map((upload, at) => ({
       ...upload,
       name: [...names.values()][at] || upload.name,
     }));
+    const uploads = await session.call('unzip', { uploads: named });
     const reading = globReading(
       patterns.map(({ file }) => file),
       [...names.keys()],
@@ -123,7 +152,7 @@ export async function requireWorkspace(folder: string): Promise<string> {
 
 /** `last` is the latest run that has a verdict and was not undone. */
 export const runNumber = async (session: Session, run: string): Promise<number> =>
-  (run === 'last' ? (await session.call('overview', {})).runs.findLast(stands)?.number : Number(run)) ?? 0;
+  (run === 'last' ? (await session.call('overview', {})).runs.findLast(hasVerdict)?.number : Number(run)) ?? 0;
 
 interface ExportOptions {
   workspace: string;
@@ -155,7 +184,14 @@ export function addWorkspaceCommands(program: Command): void {
     .description('show how a file is read: fields, types, notes and rows')
     .argument('<file>', 'a file or glob');
   addReadingOptions(
-    addCommonOptions(reader).option('--out <file>', 'write its rows: .csv, .tsv, .xlsx or .json'),
+    addCommonOptions(reader)
+      .option('--out <file>', 'write its rows: .csv, .tsv, .xlsx or .json')
+      .addOption(
+        new Option('--lines', 'list the lines that are not rows, with what each was taken for').conflicts([
+          'out',
+          'json',
+        ]),
+      ),
   ).action((file: string, options) => act(options, (session) => read(session, file, options)));
 
   const runner = program.command('run').description('run a DTP file').argument('<dtp.yaml>');

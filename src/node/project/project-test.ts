@@ -1,7 +1,12 @@
-import { EXPECTATIONS, type Expectation, expectationSettings, hasTwoSides } from '../../core/expectations/settings';
-import type { Test } from '../../core/expectations/test';
-import { list } from '../../core/words';
-import { fillIn, plainName, type Section } from './project-file';
+import { list } from '../../core/base/words';
+import {
+  EXPECTATIONS,
+  type Expectation,
+  expectationSettings,
+  hasTwoSides,
+} from '../../core/operations/expectations/settings';
+import type { Test } from '../../core/runs/test';
+import { fillIn, flagIn, mayBeName, plainName, type Section } from './project-file';
 
 export const splitList = (text = ''): string[] =>
   text
@@ -27,10 +32,7 @@ export function readTest(
   };
   const whole = (name: string) =>
     typed(name, 'a whole number', (value) => (/^\d{1,15}$/.test(value) ? Number(value) : undefined));
-  const flag = (name: string) =>
-    typed(name, 'true or false', (value) =>
-      /^(?:true|yes|1)$/i.test(value) ? true : /^(?:false|no|0)$/i.test(value) ? false : undefined,
-    );
+  const flag = (name: string) => typed(name, 'true or false', flagIn);
   const oneOf = <T extends string>(name: string, options: readonly T[]) =>
     typed(name, `one of ${list(options.map((option) => `“${option}”`))}`, (value) =>
       options.find((option) => plainName(option) === plainName(value).replace('firstcontainssecond', 'contains')),
@@ -39,6 +41,10 @@ export function readTest(
     const [connection, query] = ['Data Source', 'Query'].map((name) =>
       text(...prefixes.map((prefix) => prefix + name)),
     );
+    const written = section.get(...prefixes.map((prefix) => `${prefix}Query`));
+    if (written?.sqlFault) fault(written.line, written.sqlFault);
+    if (connection && !mayBeName(connection))
+      fault(section.line, 'a test’s “Data Source” is the name of one under “Data Sources”, not a connection string.');
     return connection && query ? { connection, query } : undefined;
   };
 
@@ -50,16 +56,21 @@ export function readTest(
     description: text('Description'),
     tags: splitList(text('Tags')),
   };
+  const expect = oneOf('Expectation', EXPECTATIONS);
+  // Older CAT projects give the count as a second query.
+  const olderCount =
+    expect === 'set row count' && /^\d+$/.test(text('Second Query') ?? '') && !text('Expected row count');
   const settings: Partial<Expectation> = {
-    expect: oneOf('Expectation', EXPECTATIONS),
+    expect,
     first: side('First', ''),
-    second: side('Second'),
+    second: olderCount ? undefined : side('Second'),
     key: splitList(text('Key')),
     maximumErrorsLogged: whole('Maximum Errors Logged'),
     tolerance: text('Tolerance'),
     toleranceMode: oneOf('Tolerance mode', ['absolute', 'percent'] as const),
     ignoreCase: flag('Ignore Case'),
-    expectedRowCount: whole('Expected row count'),
+    expectedRowCount: whole(olderCount ? 'Second Query' : 'Expected row count'),
+    countAll: flag('Log number of errors'),
     timeout: whole('Timeout'),
   };
   // Rows are matched, not merged in order, so sorted or not makes no difference.
@@ -67,11 +78,18 @@ export function readTest(
   const order =
     typed('Order', 'a number', (value) => (Number.isFinite(Number(value)) ? Number(value) : undefined)) ??
     Number.MAX_SAFE_INTEGER;
-  for (const { written, line } of section.unread()) fault(line, `Tieout does not support “${written}” here.`);
+  for (const { shown, line } of section.unread()) fault(line, `Tieout does not support ${shown} here.`);
   if (!text('Expectation')) fault(section.line, 'the test has no “Expectation”.');
   if (!settings.first) fault(section.line, 'the test needs a “Data Source” and a “Query”.');
-  if (settings.expect && hasTwoSides({ expect: settings.expect }) && !settings.second)
+  if (expect && hasTwoSides({ expect }) && !settings.second)
     fault(section.line, 'the test needs a “Second Data Source” and a “Second Query”.');
+  if (expect && !hasTwoSides({ expect }) && (text('Second Data Source') || (text('Second Query') && !olderCount)))
+    fault(
+      section.line,
+      `“${expect}” tests one query, but the test has a second. To compare two, use “sets match” or “contains”.`,
+    );
+  if (section.get('First Query') && section.get('Query'))
+    fault(section.line, 'the test has both “Query” and “First Query”.');
   const parsed = expectationSettings.safeParse(settings);
   if (faults.length === 0 && !parsed.success)
     fault(section.line, `“${parsed.error.issues[0]?.path.join(' ')}” is out of range.`);

@@ -1,9 +1,9 @@
-import type { QueryBatch } from '../../core/databases';
-import type { Format } from '../../core/fields/formats';
-import type { Job } from '../../core/job';
-import { errorText, Refusal } from '../../core/problem';
-import { plainNumber } from '../../core/reading/plain-number';
-import type { Cell } from '../../core/tables/table';
+import type { Job } from '../../core/base/job';
+import { Refusal } from '../../core/base/problem';
+import type { QueryBatch } from '../../core/query/databases';
+import type { Cell } from '../../core/tables/body';
+import type { Format } from '../../core/values/formats';
+import { plainNumber } from '../../core/values/plain-number';
 import type { Address } from './connection-string';
 
 /** Runs one query, read-only, on a connection of its own. Ending early stops it on the server. */
@@ -28,39 +28,21 @@ export const PADDED: ColumnType = { declared: 'text', text: (value) => value.rep
 
 /** Converts a driver's rows in place. */
 export function toBatch<Raw>(columns: { name: string; type: ColumnType<Raw> }[], rows: (Raw | null)[][]): QueryBatch {
-  if (columns.length === 0)
-    throw new Refusal('database', 'The statement returns no rows or columns. A test needs a query, such as a SELECT.');
+  if (columns.length === 0) throw notAQuery();
   for (const [at, { type }] of columns.entries()) {
     if (type.text) for (const row of rows) if (row[at] !== null) (row as Cell[])[at] = type.text(row[at] as Raw);
   }
   return { columns: columns.map(({ name, type }) => ({ name, declared: type.declared })), rows: rows as Cell[][] };
 }
 
-/** Connects with TLS, or without it where the server has none and the address allows that. */
-export async function connectSecurely<T>(
-  address: Address,
-  connect: (address: Address) => Promise<T>,
-  hasNoTls: RegExp,
-): Promise<T> {
-  if (address.integrated && !address.password) {
-    throw new Refusal(
-      'database',
-      'Integrated Security cannot use your Windows sign-in here. Give “User Id” and “Password”; for SQL Server, “User Id=DOMAIN\\name” signs in with NTLM.',
-    );
-  }
-  try {
-    return await connect(address);
-  } catch (error) {
-    const message = errorText(error);
-    if (hasNoTls.test(message) && address.mayBePlain) return connect({ ...address, tls: undefined });
-    if (hasNoTls.test(message))
-      throw new Refusal(
-        'database',
-        'The server does not offer TLS. To connect without encryption, add “SSL Mode=Disable” to the connection string.',
-      );
-    if (!/certificate|altnames/i.test(message)) throw error;
-    const how =
-      'Add “Root Certificate=FILE” to the connection string, or “Trust Server Certificate=true” to trust a self-signed one.';
-    throw new Refusal('database', `The server’s TLS certificate could not be verified (${message}). ${how}`);
-  }
+/** Not `/*!`, which MySQL runs, nor a comment inside a comment, which the servers end in different places. */
+const BEFORE_STATEMENT = /^(?:[\s(]|(?:--|#)[^\r\n]*\r?\n|\/\*(?!M?!)(?:(?!\/\*|\*\/).)*\*\/)*/s;
+
+/** A read-only transaction does not stop a procedure or block that opens one of its own, or a copy to a file. */
+export function requireQuery(sql: string): void {
+  if (!/^(?:select|with|values|table|show|explain|describe|desc)\b/i.test(sql.replace(BEFORE_STATEMENT, '')))
+    throw notAQuery();
 }
+
+export const notAQuery = (): Refusal =>
+  new Refusal('database', 'Tieout runs only a query: one statement that returns rows, such as a SELECT.');

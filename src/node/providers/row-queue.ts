@@ -1,4 +1,4 @@
-import { type Job, unlessCancelled } from '../../core/job';
+import { type Job, unlessCancelled } from '../../core/base/job';
 import { BATCH_ROWS } from './provider';
 
 /** Turns a driver that pushes rows into batches to pull, pausing it while too many wait. */

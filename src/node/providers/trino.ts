@@ -1,66 +1,84 @@
-import { BasicAuth, type QueryResult, Trino } from 'trino-client';
-import type { TrinoBatch } from '../../core/databases';
-import { type Job, unlessCancelled } from '../../core/job';
-import { Refusal } from '../../core/problem';
-import { count } from '../../core/words';
-import { parseConnectionString } from './connection-string';
-import { connectSecurely } from './provider';
+import type { Job } from '../../core/base/job';
+import { Refusal } from '../../core/base/problem';
+import { count } from '../../core/base/words';
+import type { TrinoBatch } from '../../core/trino/statements';
+import type { Address } from './connection-string';
+import { TrinoHttp } from './trino-http';
 
-const PROGRESS_MS = 250;
+/** One reply of Trino's client protocol. The query has ended when it has no `nextUri`. */
+interface Page {
+  nextUri?: string;
+  columns?: TrinoBatch['columns'];
+  data?: TrinoBatch['rows'];
+  error?: { message: string };
+  stats: { state: string; processedRows?: number; progressPercentage?: number };
+}
 
-/** Runs one statement. Ending early, or cancelling the job, stops it on the server. */
-export async function* trinoStatement(url: string, folder: string, sql: string, job: Job): AsyncGenerator<TrinoBatch> {
+const CANCEL_MS = 5000;
+
+function pageIn(body: string): Page {
+  try {
+    const page = JSON.parse(body);
+    if (page.stats.state) return page;
+  } catch {
+    // Whatever it is, it is refused below.
+  }
+  throw new Refusal('database', 'The server’s answer is not Trino’s. Check the address and the port.');
+}
+
+function clientFor(url: string, address: Address): TrinoHttp {
   const scheme = /^https?(?=:\/\/)/i.exec(url)?.[0].toLowerCase();
   if (!scheme)
     throw new Refusal(
       'settings',
       'Its connection string must be the server’s URL, such as https://user@trino.example:8443/catalog/schema.',
     );
-  const address = parseConnectionString(url, folder);
-  const { host, port, user = 'tieout', password, database = '', tls } = address;
+  const { host, port, user = 'tieout', password, database = '' } = address;
   if (password && scheme === 'http') throw new Refusal('settings', 'A password is only sent over https.');
   const [catalog, schema] = database.split('/');
-  const client = Trino.create({
-    server: `${scheme}://${host.includes(':') ? `[${host}]` : host}${port ? `:${port}` : ''}`,
-    source: 'Tieout',
-    catalog,
-    schema,
-    ssl: tls,
-    auth: password ? new BasicAuth(user, password) : undefined,
-    extraHeaders: {
+  return new TrinoHttp(
+    new URL(`${scheme}://${host.includes(':') ? `[${host}]` : host}${port ? `:${port}` : ''}`),
+    address,
+    {
+      'Content-Type': 'text/plain; charset=utf-8',
       'X-Trino-User': user,
+      'X-Trino-Source': 'Tieout',
       'X-Trino-Time-Zone': 'UTC',
       'X-Trino-Client-Capabilities': 'PARAMETRIC_DATETIME',
+      ...(catalog && { 'X-Trino-Catalog': catalog }),
+      ...(schema && { 'X-Trino-Schema': schema }),
     },
-  });
-  // Until its results are asked for, a statement is not started, so one that is abandoned here costs nothing.
-  const answered = { ...job, signal: AbortSignal.any([job.signal, AbortSignal.timeout(address.connectMs)]) };
-  const pages = await unlessCancelled(
-    connectSecurely(address, () => client.query(sql), /$^/),
-    answered,
   );
-  // The client yields no page until there are rows, so the id to cancel by and the progress are only in its own state.
-  const latest = () => (pages as unknown as { iter: { queryResult: QueryResult } }).iter.queryResult;
-  const timer = setInterval(() => {
-    const { state = '', processedRows = 0, progressPercentage } = latest().stats ?? {};
-    const label =
-      state === 'RUNNING' || processedRows
-        ? `Trino has read ${count(processedRows)} rows`
-        : `Trino: ${state.toLowerCase()}`;
-    job.report({ label, fraction: progressPercentage ? progressPercentage / 100 : undefined });
-  }, PROGRESS_MS);
+}
+
+/** Runs one statement. Ending early, or cancelling the job, stops it on the server. */
+export async function* trinoStatement(
+  url: string,
+  address: Address,
+  sql: string,
+  job: Job,
+): AsyncGenerator<TrinoBatch> {
+  const client = clientFor(url, address);
+  // A statement starts only when its first page is asked for, so one that is sent twice or abandoned here does nothing.
+  let page = pageIn(await client.ask('POST', '/v1/statement', job.signal, sql));
   try {
     for (;;) {
-      const { value, done } = await unlessCancelled(pages.next(), job);
-      const { error, columns = [], data = [], stats } = value as QueryResult;
+      const { nextUri, columns, data = [], error, stats } = page;
       if (error) throw new Error(error.message);
-      if (done && stats?.state !== 'FINISHED') throw new Error(`The query ended as ${stats?.state}, not FINISHED.`);
-      if (done) return;
-      yield { columns, rows: data };
+      const { state, processedRows = 0, progressPercentage } = stats;
+      if (!nextUri && state !== 'FINISHED') throw new Error(`The query ended as ${state}, not FINISHED.`);
+      job.report({
+        label:
+          state === 'RUNNING' || processedRows
+            ? `Trino has read ${count(processedRows)} rows`
+            : `Trino: ${state.toLowerCase()}`,
+        fraction: progressPercentage ? progressPercentage / 100 : undefined,
+      });
+      if (columns && (data.length > 0 || !nextUri)) yield { columns, rows: data };
+      if (!nextUri) return;
+      page = pageIn(await client.ask('GET', nextUri, job.signal));
     }
   } finally {
-    clearInterval(timer);
-    if (latest().nextUri)
-      await unlessCancelled(client.cancel(latest().id), { ...job, signal: AbortSignal.timeout(5000) }).catch(() => {});
+    if (page.nextUri) await client.ask('DELETE', page.nextUri, AbortSignal.timeout(CANCEL_MS)).catch(() => {});
   }
 }

@@ -1,6 +1,6 @@
 import { notifications } from '@mantine/notifications';
 import { create } from 'zustand';
-import { toProblem } from '../../core/problem';
+import { toProblem } from '../../core/base/problem';
 import { ClientJob, refresh } from './client';
 
 /** What the user is waiting for. */

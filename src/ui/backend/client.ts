@@ -1,7 +1,7 @@
 import { create } from 'zustand';
 import type { Method, Request, Result } from '../../core/api/backend';
 import type { Overview } from '../../core/api/overview';
-import { type Problem, Refusal, toProblem } from '../../core/problem';
+import { type Problem, Refusal, toProblem } from '../../core/base/problem';
 import type { Upload } from '../../core/reading/read-file';
 import type { Download } from '../../core/reports/download';
 import { connect } from './connect';

@@ -1,6 +1,6 @@
 import { wrap } from 'comlink';
 import type { Connection } from '../../core/api/connection';
-import { Refusal } from '../../core/problem';
+import { Refusal } from '../../core/base/problem';
 
 const TOKEN_KEY = 'tieout-token';
 const LOCK = 'tieout-workspace';

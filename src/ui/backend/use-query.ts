@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'react';
 import type { Method, Request, Result } from '../../core/api/backend';
-import { type Problem, toProblem } from '../../core/problem';
+import { type Problem, toProblem } from '../../core/base/problem';
 import { ClientJob } from './client';
 
 export interface Query<M extends Method> {

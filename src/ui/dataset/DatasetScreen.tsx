@@ -3,9 +3,9 @@ import { useDebouncedValue } from '@mantine/hooks';
 import { IconAdjustments, IconCopyMinus, IconListSearch, IconSearch, IconX } from '@tabler/icons-react';
 import { useState } from 'react';
 import type { DatasetSummary, VersionSummary } from '../../core/api/overview';
-import type { DatabaseQuery } from '../../core/databases';
-import type { Browsing } from '../../core/tables/browsing';
-import { count, plural, quoted } from '../../core/words';
+import { count, plural, quoted } from '../../core/base/words';
+import type { Browsing } from '../../core/query/browsing';
+import type { DatabaseQuery } from '../../core/query/databases';
 import { act } from '../backend/act';
 import { useOverview } from '../backend/client';
 import { useQuery } from '../backend/use-query';
@@ -24,6 +24,7 @@ import { FieldHeader } from './FieldHeader';
 import { FileNotes, setReading } from './FileNotes';
 import JoinDialog from './JoinDialog';
 import { joinable } from './joining';
+import QueryDialog from './QueryDialog';
 import ReadingDialog from './ReadingDialog';
 import { origin, Versions } from './Versions';
 
@@ -125,13 +126,14 @@ function Browser({ name, version }: { name: string; version: VersionSummary }) {
 function Dataset({ dataset }: { dataset: DatasetSummary }) {
   const { name, versions } = dataset;
   const [shown, setShown] = useState<number>();
-  const [dialog, setDialog] = useState<'reading' | 'versions' | 'rename' | 'join'>();
+  const [dialog, setDialog] = useState<'reading' | 'versions' | 'rename' | 'join' | 'query'>();
   const [files, setFiles] = useState<File[]>();
   const alike = joinable(useOverview().datasets).find((group) => group.includes(dataset));
   const close = () => setDialog(undefined);
   const newest = versions.at(-1) as VersionSummary;
   const version = versions.find(({ number }) => number === shown) ?? newest;
   const loaded = versions.findLast((candidate) => candidate.loaded);
+  const isCurrent = version.files[0]?.file === loaded?.files[0]?.file;
 
   const rename = async (to: string) => {
     const renamed = await act('Renaming', (job) => job.call('renameDataset', { dataset: name, name: to }));
@@ -156,7 +158,8 @@ function Dataset({ dataset }: { dataset: DatasetSummary }) {
           Refresh
         </Button>
       )}
-      {loaded && !loaded.query && (
+      {loaded?.query && <Button onClick={() => setDialog('query')}>Edit query</Button>}
+      {version.files.length > 0 && (
         <Button leftSection={<IconAdjustments size={15} />} onClick={() => setDialog('reading')}>
           How this file was read
         </Button>
@@ -188,14 +191,16 @@ function Dataset({ dataset }: { dataset: DatasetSummary }) {
         </Box>
       )}
       <Browser key={version.id} name={name} version={version} />
-      {dialog === 'reading' && loaded && (
+      {dialog === 'reading' && (
         <ReadingDialog
-          uploads={loaded.files}
-          reading={loaded.reading}
+          uploads={version.files}
+          reading={version.reading}
+          accounts={version.files}
           onClose={close}
-          onApply={(reading) => setReading(name, reading)}
+          onApply={isCurrent ? (reading) => setReading(name, reading) : undefined}
         />
       )}
+      {dialog === 'query' && loaded?.query && <QueryDialog edited={{ name, query: loaded.query }} onClose={close} />}
       {files && <NewFiles dataset={name} files={files} onClose={() => setFiles(undefined)} />}
       {dialog === 'join' && alike && <JoinDialog datasets={alike} onClose={close} />}
       {dialog === 'rename' && <Rename title="Rename the dataset" name={name} onRename={rename} onClose={close} />}

@@ -1,9 +1,9 @@
 import { Group, Menu, Text, TextInput, UnstyledButton } from '@mantine/core';
 import { IconArrowDown, IconArrowUp, IconChevronDown } from '@tabler/icons-react';
 import { useState } from 'react';
-import type { FieldDescription } from '../../core/fields/description';
-import type { Browsing } from '../../core/tables/browsing';
-import { count } from '../../core/words';
+import { count } from '../../core/base/words';
+import type { Browsing } from '../../core/query/browsing';
+import type { FieldDescription } from '../../core/query/field-description';
 import { StatusIcon } from '../shared/Status';
 
 interface Props {

@@ -1,31 +1,45 @@
 import { Checkbox, NumberInput, Select, SimpleGrid, Stack, TagsInput, TextInput } from '@mantine/core';
 import { useState } from 'react';
-import { type Account, SEPARATOR_NAMES } from '../../core/reading/account';
 import { ENCODINGS } from '../../core/reading/encoding';
-import type { Reading } from '../../core/reading/settings';
+import { type FileInfo, LAYOUT_NAMES, SEPARATOR_NAMES } from '../../core/reading/file-info';
+import type { ReadOptions } from '../../core/reading/settings';
 
-const [DETECT, OTHER] = ['detect', 'other'];
+const [DETECT, OTHER, WIDTHS] = ['detect', 'other', 'widths'];
+
+const LEAVING_OUT = [
+  { value: DETECT, label: 'Out, if proven' },
+  { value: 'skip', label: 'Out, also if doubtful' },
+  { value: 'keep', label: 'Kept as rows' },
+];
 
 /** Every choice on a file's layout, showing what was detected until the user overrules it. */
 export function ReadingChoices({
   reading,
   account,
+  sheets = account?.sheets,
   change,
 }: {
-  reading: Reading;
-  account?: Account;
-  change(part: Reading): void;
+  reading: ReadOptions;
+  account?: FileInfo;
+  /** A workbook's sheets, where the chosen one cannot be read. */
+  sheets?: string[];
+  change(part: ReadOptions): void;
 }) {
   const [custom, setCustom] = useState(reading.separator !== undefined && !SEPARATOR_NAMES[reading.separator]);
+  const [widths, setWidths] = useState(reading.widths?.join(', '));
   const detect = (chosen: unknown, found: string | undefined) => ({
     value: DETECT,
     label: chosen === undefined && found ? `Auto: ${found}` : 'Auto',
   });
   const chosen = (value: string | null) => (value === DETECT || value === null ? undefined : value);
-  const kind = account?.kind ?? 'text';
+  const kind = sheets ? 'workbook' : (account?.kind ?? 'text');
   const foundSeparator =
     account &&
-    (account.separator === undefined ? 'none' : (SEPARATOR_NAMES[account.separator] ?? `“${account.separator}”`));
+    (account.separator === undefined
+      ? account.layout
+        ? LAYOUT_NAMES[account.layout]
+        : 'none'
+      : (SEPARATOR_NAMES[account.separator] ?? `“${account.separator}”`));
   if (kind === 'parquet') return null;
   return (
     <Stack gap={10}>
@@ -34,9 +48,17 @@ export function ReadingChoices({
           <Select
             label="Sheet"
             style={{ gridColumn: 'span 2' }}
-            data={account?.sheets}
+            data={sheets}
             value={reading.sheet ?? account?.sheet}
             onChange={(sheet) => change({ sheet: sheet ?? undefined, headerLine: undefined })}
+          />
+        )}
+        {kind === 'workbook' && (sheets?.length ?? 0) > 1 && (
+          <Checkbox
+            label="Join the sheets that have the same fields"
+            style={{ gridColumn: 'span 2' }}
+            checked={!!reading.joinSheets}
+            onChange={(event) => change({ joinSheets: event.target.checked })}
           />
         )}
         {kind === 'text' && (
@@ -53,11 +75,13 @@ export function ReadingChoices({
                 detect(reading.separator, foundSeparator),
                 ...Object.entries(SEPARATOR_NAMES).map(([value, label]) => ({ value, label })),
                 { value: OTHER, label: 'another…' },
+                { value: WIDTHS, label: 'fixed widths…' },
               ]}
-              value={custom ? OTHER : (reading.separator ?? DETECT)}
+              value={widths !== undefined ? WIDTHS : custom ? OTHER : (reading.separator ?? DETECT)}
               onChange={(value) => {
                 setCustom(value === OTHER);
-                if (value !== OTHER) change({ separator: chosen(value) });
+                setWidths(value === WIDTHS ? '' : undefined);
+                if (value !== OTHER && value !== WIDTHS) change({ separator: chosen(value), widths: undefined });
               }}
             />
             {custom && (
@@ -65,7 +89,21 @@ export function ReadingChoices({
                 label="Separator text"
                 style={{ gridColumn: 'span 2' }}
                 value={reading.separator ?? ''}
-                onChange={(event) => change({ separator: event.target.value.replaceAll('"', '') || undefined })}
+                onChange={(event) =>
+                  change({ separator: event.target.value.replaceAll('"', '') || undefined, widths: undefined })
+                }
+              />
+            )}
+            {widths !== undefined && (
+              <TextInput
+                label="Characters in each column"
+                placeholder="8, 16, 10"
+                style={{ gridColumn: 'span 2' }}
+                value={widths}
+                onChange={({ target: { value } }) => {
+                  setWidths(value);
+                  change({ widths: value.match(/[1-9]\d*/g)?.map(Number), separator: undefined });
+                }}
               />
             )}
           </>
@@ -91,6 +129,15 @@ export function ReadingChoices({
           value={String(reading.header ?? DETECT)}
           onChange={(value) => change({ header: chosen(value) === undefined ? undefined : value === 'true' })}
         />
+        {(['total', 'footer'] as const).map((setting) => (
+          <Select
+            key={setting}
+            label={setting === 'total' ? 'Totals' : 'Notes under the table'}
+            data={LEAVING_OUT}
+            value={reading[setting] ?? DETECT}
+            onChange={(value) => change({ [setting]: chosen(value) })}
+          />
+        ))}
       </SimpleGrid>
       {kind === 'text' && (
         <Checkbox
@@ -99,16 +146,13 @@ export function ReadingChoices({
           onChange={(event) => change({ quotes: event.target.checked ? false : undefined })}
         />
       )}
-      <Checkbox
-        label="Leave out a last row that is a total"
-        checked={reading.total === 'skip'}
-        onChange={(event) => change({ total: event.target.checked ? 'skip' : 'keep' })}
-      />
-      <Checkbox
-        label="Leave out notes under the table"
-        checked={(reading.footer ?? (kind === 'workbook' ? 'skip' : 'keep')) === 'skip'}
-        onChange={(event) => change({ footer: event.target.checked ? 'skip' : 'keep' })}
-      />
+      {reading.shifted && (
+        <Checkbox
+          label="Leave out rows with too many cells"
+          checked={reading.shifted === 'skip'}
+          onChange={(event) => change({ shifted: event.target.checked ? 'skip' : 'keep' })}
+        />
+      )}
       <Checkbox
         label="Choose which texts mean NULL"
         description="Otherwise NA, N/A, NULL and the like do, among numbers or dates."

@@ -1,7 +1,7 @@
 import { Button, Group, Modal, VisuallyHidden } from '@mantine/core';
 import { IconTrash } from '@tabler/icons-react';
 import type { DatasetSummary, VersionSummary } from '../../core/api/overview';
-import { count, list } from '../../core/words';
+import { count, list } from '../../core/base/words';
 import { IconButton } from '../shared/buttons';
 import { when } from '../shared/when';
 import { CAN_BE_TAKEN_BACK, remove, restore } from '../shell/removing';

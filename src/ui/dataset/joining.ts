@@ -1,5 +1,5 @@
 import type { DatasetSummary } from '../../core/api/overview';
-import { looseName } from '../../core/words';
+import { looseName } from '../../core/base/words';
 import { act } from '../backend/act';
 import { arrived } from '../home/arrivals';
 import { go } from '../paths';

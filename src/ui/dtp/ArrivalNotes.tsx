@@ -1,9 +1,12 @@
-import { Group, Radio, Select, Stack, Text } from '@mantine/core';
-import type { Format } from '../../core/fields/formats';
+import { Checkbox, Group, Radio, Select, Stack, Text } from '@mantine/core';
+import { count, list, plural, quoted } from '../../core/base/words';
+import { agreementWords, agreesWithTotal, differenceWarnings } from '../../core/reading/file-info';
 import type { Upload } from '../../core/reading/read-file';
-import { count, list, plural, quoted } from '../../core/words';
+import { mergeOptions, type ReadOptions } from '../../core/reading/settings';
+import type { Format } from '../../core/values/formats';
 import { memberWarnings } from '../../core/workspace/members';
 import type { Arrival } from '../../core/workspace/next-month';
+import { Doubts } from '../dataset/Doubts';
 import { AnswerButton } from '../shared/buttons';
 import { DatePatternInput } from '../shared/DatePatternInput';
 import { type Look, StatusIcon } from '../shared/Status';
@@ -70,6 +73,8 @@ export function ArrivalNotes(props: Props) {
     added,
     reordered,
     retires,
+    files = [],
+    isUnlike,
     problem,
   } = arrival;
   const fresh = added.filter((header) => !vanished.some((gone) => renamedTo(gone, answers) === header));
@@ -77,10 +82,12 @@ export function ArrivalNotes(props: Props) {
   const warnings = [
     !replaced && exists && 'Not replaced: the run will use the rows loaded before.',
     ...(isOpen ? [] : memberWarnings(arrival)),
+    ...differenceWarnings(files),
+    isUnlike && 'The new file has none of its fields, so it may be the wrong one.',
     retires && `${plural(retires, 'record is', 'records are')} not in the new file, and will be retired.`,
   ].filter(Boolean);
   const notes = [
-    problem?.message,
+    !problem?.readings && problem?.message,
     !replaced && !exists && 'It needs a file before the DTP can run.',
     isOpen && 'Fewer files came than it has. Are they a new month, or late or corrected?',
     replaced &&
@@ -88,15 +95,16 @@ export function ArrivalNotes(props: Props) {
       !isOpen &&
       `${plural(rowCount, 'row')}${previousRowCount === undefined ? '' : `, against ${count(previousRowCount)} before`}.`,
     ...warnings,
+    ...(files.every(agreesWithTotal) ? new Set(files.map((file) => `${agreementWords(file)}.`)) : []),
     reordered && 'Its fields are in another order, which changes no result.',
     fresh.length > 0 && `New ${fresh.length > 1 ? 'fields' : 'field'}: ${list(fresh.map(quoted))}.`,
   ].filter(Boolean);
-  const isNotable = isOpen || warnings.length > 0 || vanished.length > 0;
+  const isNotable = isOpen || warnings.length > 0 || vanished.length > 0 || files.some(({ doubts }) => doubts);
   const status: Look =
     blocksRun(arrival, answers) && (!isOpen || problem) ? 'error' : isNotable ? 'warning' : 'success';
   const question = problem?.question;
-  const setType = (field: string, as: Format) =>
-    onAnswer({ types: [...(answers.types ?? []).filter((type) => type.field !== field), { field, as }] });
+  const choose = (read: ReadOptions) => onAnswer({ read: mergeOptions(answers.read, read) });
+  const setType = (field: string, as: Format) => choose({ types: [{ field, as }] });
   return (
     <Group component="section" aria-label={dataset} className="card" p={10} gap={10} wrap="nowrap" align="start">
       <StatusIcon status={status} size={18} />
@@ -104,6 +112,23 @@ export function ArrivalNotes(props: Props) {
         <Text className="wrap">
           <b style={{ fontWeight: 600 }}>{dataset}</b> {notes.join(' ')}
         </Text>
+        <Doubts files={files} onChoose={choose} />
+        {problem?.sheets && (
+          <Select
+            label="Read the sheet"
+            w={260}
+            data={problem.sheets}
+            value={null}
+            onChange={(sheet) => choose({ sheet: sheet ?? undefined })}
+          />
+        )}
+        {isUnlike && (
+          <Checkbox
+            label={`Replace ${dataset} with it all the same`}
+            checked={!!answers.isMeant}
+            onChange={(event) => onAnswer({ isMeant: event.target.checked })}
+          />
+        )}
         {question && (
           <Group gap={8}>
             {question.choices.map(({ format, label }) => (

@@ -1,7 +1,7 @@
 import { Button } from '@mantine/core';
+import { list } from '../../core/base/words';
 import { settingFacts } from '../../core/reports/report';
-import { list } from '../../core/words';
-import type { Dtp } from '../../core/workspace/dtp';
+import type { Dtp } from '../../core/runs/dtp';
 import { act } from '../backend/act';
 import { allSaved } from '../backend/unsaved';
 import { Facts, Part } from '../shared/Screen';

@@ -32,34 +32,41 @@ interface Props {
 }
 
 interface Placed {
-  file?: File;
   upload: Upload;
   dataset: string | null;
+}
+
+/** Says why a file is for no dataset, if it cannot be read at all. */
+function WhyUnread({ upload: file }: { upload: Upload }) {
+  const { problem } = useQuery('readLines', { uploads: [file], reading: {}, at: 0 });
+  return problem && <ProblemNotice problem={problem} />;
 }
 
 /** "Next month": which dataset each file is for, and what has changed, before anything is loaded. */
 export default function NewFiles({ id, dataset: only, files, unsaved = [], mayBeUnrelated, onClose }: Props) {
   const saved = useOverview().dtps.find((each) => each.id === id);
   const [placed, setPlaced] = useState<Placed[]>();
+  const [received, setReceived] = useState<File[]>([]);
   const [answers, setAnswers] = useState<Record<string, Answers>>({});
 
   const receive = (dropped: File[]) =>
     act(
       'Looking at the files',
       async (job) => {
-        const [uploads] = await Promise.all([Promise.all(dropped.map(upload)), allSaved()]);
+        const [given] = await Promise.all([Promise.all(dropped.map(upload)), allSaved()]);
+        const uploads = await job.call('unzip', { uploads: given });
         const guesses = id ? await job.call('guessDatasets', { id, uploads }) : [];
-        if (mayBeUnrelated && dropped === files && guesses.every((guess) => !guess)) {
+        const isArchive = (each: Upload) => /\.zip$/i.test(each.name) && given.some(({ file }) => file === each.file);
+        if (dropped === files && (uploads.every(isArchive) || (mayBeUnrelated && guesses.flat().length === 0))) {
           onClose();
           return void addFiles(files);
         }
-        const fresh = uploads.map((each, at) => ({
-          file: dropped[at],
-          upload: each,
-          dataset: guesses[at] ?? only ?? null,
-        }));
+        setReceived((before) => [...before, ...dropped]);
+        const fresh = uploads.flatMap((each, at) =>
+          (guesses[at]?.length ? guesses[at] : [only ?? null]).map((dataset) => ({ upload: each, dataset })),
+        );
         const earlier = unsaved
-          .filter((load) => load.uploads.length > 1 || !guesses.includes(load.dataset))
+          .filter((load) => load.uploads.length > 1 || !guesses.flat().includes(load.dataset))
           .flatMap(({ dataset, uploads: own }) => own.map((each) => ({ upload: each, dataset })));
         setPlaced((before = earlier) => [
           ...before.filter((old) => !uploads.some(({ name }) => name === old.upload.name)),
@@ -98,14 +105,20 @@ export default function NewFiles({ id, dataset: only, files, unsaved = [], mayBe
     onClose();
     work();
   };
-  const load = finish(() => act('Loading the files', (working) => working.call('loadFiles', { id, loads })));
+  const load = finish(() =>
+    act('Loading the files', (working) => working.call('loadFiles', { id, loads, anyway: true })),
+  );
 
   return (
     <Modal opened onClose={onClose} title={`New files for ${saved?.dtp.name ?? only}`} size={720}>
       <Stack gap={18}>
         <Part order={3} title="Which dataset each file is for">
           {placed?.map((item, at) => (
-            <Group key={item.upload.file} justify="space-between" wrap="nowrap">
+            <Group
+              key={`${item.upload.file} ${placed.slice(0, at).filter(({ upload: other }) => other === item.upload).length}`}
+              justify="space-between"
+              wrap="nowrap"
+            >
               <Text className="clip">{item.upload.name}</Text>
               <Select
                 w={230}
@@ -122,6 +135,7 @@ export default function NewFiles({ id, dataset: only, files, unsaved = [], mayBe
           ))}
         </Part>
         <Part order={3} title="What changed">
+          {placed?.map(({ upload: unused, dataset }) => !dataset && <WhyUnread key={unused.file} upload={unused} />)}
           {job && <Waiting job={job} title="Comparing" />}
           {problem && <ProblemNotice problem={problem} />}
           {arrivals?.map((arrival) => (
@@ -139,11 +153,7 @@ export default function NewFiles({ id, dataset: only, files, unsaved = [], mayBe
         {saved && <ParameterInputs saved={saved} />}
         <Group gap="xs">
           <Button onClick={() => pickFiles(receive)}>Add more files</Button>
-          <Button
-            mr="auto"
-            variant="subtle"
-            onClick={finish(() => addFiles(placed?.flatMap(({ file }) => file ?? []) ?? files))}
-          >
+          <Button mr="auto" variant="subtle" onClick={finish(() => addFiles(received.length ? received : files))}>
             Add as new datasets
           </Button>
           <Button variant={saved ? 'default' : 'filled'} disabled={!isReady(blocksLoad)} onClick={load}>

@@ -1,6 +1,8 @@
 import { Button, Group, Menu, Stack, Text, TextInput, Title, UnstyledButton } from '@mantine/core';
 import { IconArrowLeft, IconArrowRight, IconCopy, IconEye, IconEyeOff, IconPlus, IconTrash } from '@tabler/icons-react';
 import { type ComponentType, useState } from 'react';
+import { newId } from '../../core/base/store';
+import { freeName } from '../../core/base/words';
 import {
   DEFINITIONS,
   definitionOf,
@@ -9,8 +11,6 @@ import {
   titleOf,
   usesOf,
 } from '../../core/operations/registry';
-import { newId } from '../../core/store';
-import { freeName } from '../../core/words';
 import { fieldsBefore } from '../../core/workspace/dtps';
 import type { SavedDtp } from '../../core/workspace/manifest';
 import { act } from '../backend/act';

@@ -1,8 +1,8 @@
 import { Button, Code, Group, Select, TextInput } from '@mantine/core';
 import { IconX } from '@tabler/icons-react';
 import { useState } from 'react';
+import type { Dtp } from '../../core/runs/dtp';
 import { PARAMETER_NAME, type Parameter, parameter } from '../../core/sql/parameters';
-import type { Dtp } from '../../core/workspace/dtp';
 import { IconButton } from '../shared/buttons';
 import { Part } from '../shared/Screen';
 import type { Edit } from './edits';

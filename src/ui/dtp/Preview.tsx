@@ -1,9 +1,10 @@
 import { Button, Group, Text, Title } from '@mantine/core';
+import { differenceWarnings } from '../../core/reading/file-info';
 import { operationTitle } from '../../core/reports/report';
-import { openFindings, startNotes } from '../../core/runs/audit';
+import { inputNotes, openFindings } from '../../core/runs/audit';
 import type { Query } from '../backend/use-query';
 import { Findings } from '../run/Findings';
-import { OtherWay } from '../run/OtherWay';
+import { FollowUp } from '../run/FollowUp';
 import type { Mend } from '../run/remedies';
 import { Verdict } from '../run/Verdict';
 import { ProblemNotice } from '../shared/Status';
@@ -27,6 +28,7 @@ export function Preview({
   const shown = blocker ?? step;
   // A form that is not filled in yet is not a failure.
   const unfinished = shown?.problem?.code === 'settings' || shown?.problem?.place?.formula === '';
+  const differences = differenceWarnings(data?.audit.inputs.flatMap(({ files }) => files) ?? []);
   return (
     <section aria-label="Preview" aria-busy={!!job}>
       <Group gap={8} align="baseline" h={30} style={{ flex: 'none', alignContent: 'center' }}>
@@ -49,14 +51,17 @@ export function Preview({
           }}
         >
           <Verdict
-            status={unfinished ? 'info' : shown.status}
+            status={unfinished ? 'info' : shown.status === 'success' && differences.length ? 'warning' : shown.status}
             messages={
               blocker
                 ? [`${operationTitle(blocker)} cannot run yet.`, ...blocker.messages]
-                : [...shown.messages.map(asPreview), ...(shown.problem ? [] : startNotes(data.audit))]
+                : [
+                    ...shown.messages.map(asPreview),
+                    ...(shown.problem ? [] : [...differences, ...inputNotes(data.audit)]),
+                  ]
             }
             step={shown}
-            action={<OtherWay step={shown} />}
+            action={<FollowUp step={shown} />}
             onMend={onMend}
           />
           {(shown.anomalies.length ? openFindings(shown) : [undefined]).map((_, set) => (

@@ -1,7 +1,6 @@
-import type { Format } from '../../core/fields/formats';
 import { extendsName } from '../../core/reading/file-names';
 import type { Upload } from '../../core/reading/read-file';
-import { mergeReadings } from '../../core/reading/settings';
+import { mergeOptions, type ReadOptions } from '../../core/reading/settings';
 import type { Load } from '../../core/workspace/manifest';
 import type { Arrival, Vanished } from '../../core/workspace/next-month';
 
@@ -12,7 +11,10 @@ export interface Answers {
   renames?: Record<string, string | null>;
   /** By a new file's name: the present file that it takes the place of, or null for none. */
   replaces?: Record<string, string | null>;
-  types?: { field: string; as: Format }[];
+  /** Types, and choices on how to read the files. */
+  read?: ReadOptions;
+  /** Whether files that have none of the dataset's fields are meant for it. */
+  isMeant?: boolean;
 }
 
 export const keyOf = ({ field, files }: Vanished): string => JSON.stringify([field, files]);
@@ -43,7 +45,7 @@ export function answered(load: Load, arrival: Arrival | undefined, answers: Answ
     const from = renamedTo(vanished, answers);
     return from ? { from, to: vanished.field } : [];
   });
-  const reading = mergeReadings(load.reading, { rename, types: answers.types });
+  const reading = mergeOptions(load.reading, { ...answers.read, rename });
   const replaces = load.uploads.flatMap((upload) => replacedBy(upload, arrival, answers) ?? []);
   return {
     ...load,
@@ -53,7 +55,7 @@ export function answered(load: Load, arrival: Arrival | undefined, answers: Answ
 }
 
 export const blocksLoad = (arrival: Arrival, answers: Answers = {}): boolean =>
-  !!arrival.problem || !intentOf(arrival, answers);
+  !!arrival.problem || !intentOf(arrival, answers) || (!!arrival.isUnlike && !answers.isMeant);
 
 export const blocksRun = (arrival: Arrival, answers: Answers = {}): boolean =>
   blocksLoad(arrival, answers) ||

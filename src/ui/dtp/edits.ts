@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { Dtp } from '../../core/workspace/dtp';
+import type { Dtp } from '../../core/runs/dtp';
 import { inputsOf } from '../../core/workspace/dtps';
 import { latestOf, saveLater } from '../backend/unsaved';
 

@@ -1,7 +1,7 @@
 import type { Page } from '../../core/api/backend';
-import { nearestHeading } from '../../core/causes/causes';
-import type { Entry } from '../../core/reports/findings';
-import { count } from '../../core/words';
+import { count } from '../../core/base/words';
+import { nearestHeading } from '../../core/findings/hints';
+import type { Entry } from '../../core/findings/sheets';
 
 /** Outer and doubled spaces, and every character that draws nothing or passes for a space. A joiner inside an emoji is left alone. */
 const UNSEEN = /(^ +| +$| {2,}|(?!(?<=\p{Extended_Pictographic}|\ufe0f)\u200d)[\p{Cc}\p{Cf}]|(?! )\p{Z})/u;

@@ -3,10 +3,10 @@
 import { Box, Button, Text } from '@mantine/core';
 import { columnResizingFeature, columnSizingFeature, tableFeatures, useTable } from '@tanstack/react-table';
 import { useVirtualizer } from '@tanstack/react-virtual';
-import { type KeyboardEvent, type ReactNode, useEffect, useId, useMemo, useState } from 'react';
+import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent, useId, useMemo, useState } from 'react';
 import type { Page } from '../../core/api/backend';
 import type { View } from '../../core/api/views';
-import { count } from '../../core/words';
+import { count } from '../../core/base/words';
 import { tell } from '../backend/act';
 import { useQuery } from '../backend/use-query';
 import { ProblemNotice } from '../shared/Status';
@@ -24,6 +24,12 @@ interface Props {
   hidden?: string[];
   /** A taller header for each field, in place of its name. */
   header?: { height: number; width: number; render(field: string): ReactNode };
+  /** Shows empty cells as a file does, not as NULL. */
+  isRaw?: boolean;
+  /** Told of the row that has the active cell, which is then marked. */
+  onActive?(row: Page['rows'][number] | undefined, at: number): void;
+  /** The row that is active at first. */
+  startRow?: number;
   /** Shown under the rows, given how many there are. */
   footer?(rows: number): ReactNode;
 }
@@ -32,7 +38,7 @@ const ROW_HEIGHT = 28;
 const features = tableFeatures({ columnSizingFeature, columnResizingFeature });
 /** The table models columns only: rows stay in the worker. */
 const NO_ROWS: object[] = [];
-const MARKS = ['Outcome', 'Record'];
+const MARKS = ['Outcome', 'Record', 'Taken for'];
 
 function widthOf({ at, name, ours }: Column, page: Page, least: number): number {
   const longest = Math.max(
@@ -52,6 +58,9 @@ function Rows({
   header,
   page,
   lefts,
+  onActive,
+  isRaw,
+  startRow = 0,
 }: Props & { page: Page; lefts: Map<string, number> }) {
   const [columns] = useState(() => columnsOf(page, hidden, keyFields));
   const least = header?.width ?? 64;
@@ -77,8 +86,16 @@ function Rows({
   const from = Math.max(0, Math.floor(scroll.top / ROW_HEIGHT) - 3);
   const to = Math.min(page.length, Math.ceil((scroll.top + scroll.viewport) / ROW_HEIGHT) + 3);
   const rowAt = useRows(view, page, from, to);
-  const [selection, select] = useState<Selection>({ anchor: { row: 0, column: 0 }, active: { row: 0, column: 0 } });
+  const [start] = useState({ row: Math.max(0, Math.min(startRow, page.length - 1)), column: 0 });
+  const [selection, select] = useState<Selection>({ anchor: start, active: start });
+  const showStart = useEffectEvent(() => start.row > 0 && scroll.scrollTo((start.row - 5) * ROW_HEIGHT));
+  useEffect(() => void showStart(), []);
   const { active } = selection;
+  const activeRow = rowAt(active.row);
+  const tellActive = useEffectEvent(
+    (row: typeof activeRow) => (row || page.length === 0) && onActive?.(row, active.row),
+  );
+  useEffect(() => void tellActive(activeRow), [activeRow]);
   const id = useId();
   const last = { row: page.length - 1, column: columns.length - 1 };
   const choose = (spot: Spot, extend: boolean) => select({ anchor: extend ? selection.anchor : spot, active: spot });
@@ -159,6 +176,7 @@ function Rows({
             className="grid-row"
             role="row"
             aria-rowindex={row + 2}
+            data-current={(onActive && row === active.row) || undefined}
             data-mark={rowAt(row)?.[markAt] ?? undefined}
             style={{ top: headHeight + row * ROW_HEIGHT + scroll.shift, height: ROW_HEIGHT }}
           >
@@ -176,7 +194,7 @@ function Rows({
                   onMouseEnter={(event) => event.buttons === 1 && choose({ row, column }, true)}
                   {...place}
                 >
-                  <NearText cell={cell} other={rowAt(row)?.[beside]} ours={ours} />
+                  {!(isRaw && cell === null) && <NearText cell={cell} other={rowAt(row)?.[beside]} ours={ours} />}
                 </div>
               );
             })}

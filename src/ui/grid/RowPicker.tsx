@@ -1,7 +1,7 @@
 import { Checkbox, Stack, Text, TextInput } from '@mantine/core';
 import { useState } from 'react';
 import type { View } from '../../core/api/views';
-import { count, looseName, plural } from '../../core/words';
+import { count, looseName, plural } from '../../core/base/words';
 import { useQuery } from '../backend/use-query';
 import { ProblemNotice } from '../shared/Status';
 import { CellText, columnsOf } from './CellText';

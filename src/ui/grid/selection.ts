@@ -1,6 +1,6 @@
 import type { View } from '../../core/api/views';
-import { Refusal } from '../../core/problem';
-import { count } from '../../core/words';
+import { Refusal } from '../../core/base/problem';
+import { count } from '../../core/base/words';
 import { call } from '../backend/client';
 import type { Column } from './CellText';
 

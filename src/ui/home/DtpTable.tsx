@@ -2,7 +2,7 @@ import { Button, Group, Text, VisuallyHidden } from '@mantine/core';
 import { IconDownload, IconFileImport, IconPlayerPlay } from '@tabler/icons-react';
 import { Link } from 'wouter';
 import type { RunSummary } from '../../core/api/overview';
-import { count, plural } from '../../core/words';
+import { count, plural } from '../../core/base/words';
 import type { SavedDtp } from '../../core/workspace/manifest';
 import { useOverview } from '../backend/client';
 import { paths } from '../paths';

@@ -3,7 +3,7 @@ import { IconCopyMinus, IconListSearch, IconStack2, IconX } from '@tabler/icons-
 import { lazy, Suspense, useState } from 'react';
 import { Link } from 'wouter';
 import type { DatasetSummary, VersionSummary } from '../../core/api/overview';
-import { plural } from '../../core/words';
+import { plural } from '../../core/base/words';
 import { act } from '../backend/act';
 import { useOverview } from '../backend/client';
 import { FileNotes } from '../dataset/FileNotes';
@@ -25,7 +25,7 @@ const latest = ({ versions }: DatasetSummary) => versions.at(-1) as VersionSumma
 function RefusedFile({ refused }: { refused: Refused }) {
   const [choosing, setChoosing] = useState(false);
   const { upload, problem } = refused;
-  const mendable = !/\.ya?ml$/i.test(upload.name) && /encoding|quote|sheet/i.test(problem.message);
+  const mendable = !/\.ya?ml$/i.test(upload.name) && (!!problem.sheets || /encoding|quote/i.test(problem.message));
   return (
     <>
       <ProblemNotice

@@ -1,8 +1,8 @@
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
-import type { Problem } from '../../core/problem';
+import type { Problem } from '../../core/base/problem';
 import type { Upload } from '../../core/reading/read-file';
-import type { Reading } from '../../core/reading/settings';
+import type { ReadOptions } from '../../core/reading/settings';
 import { act } from '../backend/act';
 import { refresh, upload } from '../backend/client';
 import { go, paths } from '../paths';
@@ -27,11 +27,11 @@ export const arrived = (dataset: string, inPlaceOf: string[] = []): void =>
     datasets: [...datasets.filter((name) => name !== dataset && !inPlaceOf.includes(name)), dataset],
   }));
 
-/** Whether a file could hold rows, as a DTP file and a workspace archive do not. */
-export const isData = ({ name }: File): boolean => !/\.(?:ya?ml|zip)$/i.test(name);
+/** Whether a file could hold rows, as a DTP file does not. */
+export const isData = ({ name }: File): boolean => !/\.ya?ml$/i.test(name);
 
 /** Makes a dataset of each file, and a DTP of each DTP file. */
-export async function addFiles(files: File[], reading?: Reading): Promise<void> {
+export async function addFiles(files: File[], reading?: ReadOptions): Promise<void> {
   go('/');
   useArrivals.setState({ refused: [] });
   const added = await act(

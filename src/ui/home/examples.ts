@@ -1,5 +1,5 @@
 import type { Operation } from '../../core/operations/registry';
-import type { Dtp } from '../../core/workspace/dtp';
+import type { Dtp } from '../../core/runs/dtp';
 import { upload } from '../backend/client';
 import { CHART, ledgers } from './group-ledgers';
 import { openNewDtp } from './starting';

@@ -1,6 +1,6 @@
-import type { MatchingFields } from '../../core/matching/matching-fields';
+import type { MatchingFields } from '../../core/operations/matching/matching-fields';
+import type { Dtp } from '../../core/runs/dtp';
 import type { Check, Wanted } from '../../core/suggestions/checks';
-import type { Dtp } from '../../core/workspace/dtp';
 import { act } from '../backend/act';
 import type { ClientJob } from '../backend/client';
 import { go, paths } from '../paths';

@@ -1,7 +1,7 @@
 import { Text, UnstyledButton } from '@mantine/core';
+import { count } from '../../core/base/words';
 import { operationTitle } from '../../core/reports/report';
 import { engineOf, type OperationAudit, reportedCount } from '../../core/runs/audit';
-import { count } from '../../core/words';
 import { StatusBadge } from '../shared/Status';
 import { duration } from '../shared/when';
 
@@ -40,7 +40,7 @@ export function AuditTable({
                   onClick={() => onChoose(step.index)}
                 >
                   {operationTitle(step)}
-                  {step.trino && <span className="muted"> · on {engineOf(step)}</span>}
+                  {step.remote && <span className="muted"> · on {engineOf(step)}</span>}
                   {steps.length > 1 && (
                     <Text span display="block" size="xs" c="dimmed" fw={400}>
                       {step.messages[0]}

@@ -1,10 +1,10 @@
 import { Button, Group, Stack, Text, UnstyledButton } from '@mantine/core';
 import { useState } from 'react';
 import type { FindingsId } from '../../core/api/views';
-import { CAUSE_LABELS, type Cause } from '../../core/causes/causes';
-import type { Ignorable } from '../../core/matching/options';
-import type { Anomalies } from '../../core/runs/anomalies';
-import { count, plural } from '../../core/words';
+import { count, plural } from '../../core/base/words';
+import type { Anomalies } from '../../core/findings/anomalies';
+import { CAUSE_LABELS, type Cause } from '../../core/findings/hints';
+import type { Ignorable } from '../../core/values/key-options';
 import type { Query } from '../backend/use-query';
 import { DataGrid } from '../grid/DataGrid';
 import { AnswerButton } from '../shared/buttons';
@@ -21,16 +21,15 @@ interface Props {
 /** Why keys are missing, or which are nearly duplicates: a bar for each cause, and its keys beside their nearest. */
 export function Causes({ findings, found, query: { data, job, problem, retry }, onIgnore }: Props) {
   const [chosen, choose] = useState<Cause>();
-  const title = found.matching ? 'Why they are missing' : 'Near duplicates';
+  const { title, plural: what = '', explainRows } = found.hints ?? {};
   if (problem)
     return <ProblemNotice problem={problem} action={<Button onClick={retry}>Look for causes again</Button>} />;
-  if (!data)
-    return job && <Waiting job={job} title={found.matching ? 'Looking for causes' : 'Looking for near duplicates'} />;
+  if (!data) return job && <Waiting job={job} title={`Looking for ${what.toLowerCase()}`} />;
   const { causes, offers, warnings } = data;
   const shown = causes.find(({ cause }) => cause === chosen) ?? causes[0];
   const most = Math.max(...causes.map(({ rows }) => rows));
   const similar = causes.reduce((sum, { rows }) => sum + rows, 0);
-  const lead = found.matching
+  const lead = explainRows
     ? ''
     : `${plural(similar, 'key differs', 'keys differ')} only slightly from an earlier one, and so did not count as repeated.`;
   return (

@@ -1,18 +1,18 @@
 import { Button, Group, Stack, Tabs, Text } from '@mantine/core';
 import { useState } from 'react';
 import type { FindingsId, View } from '../../core/api/views';
-import { hasKeys } from '../../core/reports/findings';
+import { count } from '../../core/base/words';
+import { hasKeys } from '../../core/findings/presentation';
 import type { Audit, OperationAudit } from '../../core/runs/audit';
 import { CHANGE_WORDS, CHANGES } from '../../core/runs/changes';
-import { count } from '../../core/words';
 import type { AuditId } from '../../core/workspace/workspace';
 import { useOverview } from '../backend/client';
 import { useQuery } from '../backend/use-query';
 import { DataGrid } from '../grid/DataGrid';
 import { FirstRows } from '../grid/FirstRows';
-import { Differences } from '../tests/Differences';
 import { Causes } from './Causes';
 import { ignoreRemedy, type Mend } from './remedies';
+import { SideBySide } from './SideBySide';
 
 interface Props {
   id: AuditId;
@@ -47,10 +47,10 @@ export function Findings({ id, audit, step, set = 0, fill, onMend, onAccept }: P
     typeof id === 'number' && found && hasKeys(found) ? findings : undefined,
     { version: String(baseline) },
   );
-  const hasCauses = found?.keys || found?.matching;
+  const hasCauses = found?.hints;
   const causes = useQuery('causes', hasCauses ? findings : undefined);
-  const explained = (!!causes.data && !!found?.matching) || undefined;
-  const acceptedSet = step.anomalies.findIndex(({ kind }) => kind === 'accepted');
+  const explained = (!!causes.data && !!found?.hints?.explainRows) || undefined;
+  const acceptedSet = step.anomalies.findIndex(({ isAccepted }) => isAccepted);
   const accepted = step.anomalies[acceptedSet];
   const result = audit.results.find(
     ({ dataset }) =>
@@ -60,26 +60,13 @@ export function Findings({ id, audit, step, set = 0, fill, onMend, onAccept }: P
       dataset === step.settings.target.trim(),
   );
 
-  if (step.differences) return set === 0 ? <Differences audit={id} step={step} /> : null;
+  if (found?.side !== undefined) return found.groups ? <SideBySide audit={id} step={step} /> : null;
 
   const tabs: Tab[] = [];
   if (found?.count) {
-    const deleted = found.kind === 'deleted';
     if (!fill) tabs.push({ label: `Top ${TOP}`, view: { findings, show: 'rows', explained } });
-    if (deleted) tabs.push({ label: 'By key', rows: found.keyCount, view: { findings, show: 'groups' } });
-    tabs.push({
-      label: deleted ? 'Deleted rows' : 'All rows',
-      rows: found.count,
-      view: { findings, show: 'rows', explained },
-    });
-    if (!deleted && found.kind !== 'different')
-      tabs.push({
-        label: found.kind === 'missing' ? 'Missing keys' : 'Repeated keys',
-        rows: found.keyCount,
-        view: { findings, show: 'keys', explained },
-      });
-    if (!deleted && found.amounts)
-      tabs.push({ label: 'By amount', rows: found.keyCount, view: { findings, show: 'amounts', explained } });
+    for (const { label, show } of found.sheets.filter((sheet) => sheet.show !== 'amounts' || found.amounts))
+      tabs.push({ label, rows: show === 'rows' ? found.count : found.keyCount, view: { findings, show, explained } });
   }
   if (accepted)
     tabs.push({
@@ -124,7 +111,8 @@ export function Findings({ id, audit, step, set = 0, fill, onMend, onAccept }: P
   };
   const gridHeight = Math.min(
     460,
-    110 + 28 * (tab.label === 'By key' ? (found?.count ?? 0) + (tab.rows ?? 0) : (tab.rows ?? 0)),
+    110 +
+      28 * ('show' in tab.view && tab.view.show === 'groups' ? (found?.count ?? 0) + (tab.rows ?? 0) : (tab.rows ?? 0)),
   );
   const tables = (
     <Tabs
@@ -163,7 +151,7 @@ export function Findings({ id, audit, step, set = 0, fill, onMend, onAccept }: P
       </Tabs.Panel>
     </Tabs>
   );
-  return found?.matching ? (
+  return found?.hints?.explainRows ? (
     <>
       {lead}
       {tables}

@@ -1,8 +1,8 @@
 import { SimpleGrid, Stack, Text } from '@mantine/core';
 import { Link } from 'wouter';
-import { howRead } from '../../core/reading/account';
+import { plural } from '../../core/base/words';
+import { howRead, notesOn } from '../../core/reading/file-info';
 import type { Audit } from '../../core/runs/audit';
-import { plural } from '../../core/words';
 import { paths } from '../paths';
 import { Part } from '../shared/Screen';
 
@@ -28,7 +28,7 @@ export function Inputs({ audit, names }: { audit: Audit; names: Record<string, s
             )}
             {files.map((file) => (
               <Text key={file.name} size="xs" c="dimmed" className="wrap">
-                {file.name}: {howRead(file)}. {file.notes.join(' ')}
+                {file.name}: {howRead(file)}. {notesOn(file).join(' ')}
                 <br />
                 SHA-256 {file.sha256}
               </Text>

@@ -1,8 +1,8 @@
 import { Group } from '@mantine/core';
 import type { TableId } from '../../core/api/views';
+import { plural } from '../../core/base/words';
 import type { Audit } from '../../core/runs/audit';
 import { markField } from '../../core/tables/table';
-import { plural } from '../../core/words';
 import { useOverview } from '../backend/client';
 import { DownloadButton, EXPORTS, ExportButton } from '../shared/buttons';
 import { Part } from '../shared/Screen';

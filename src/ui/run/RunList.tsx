@@ -2,7 +2,7 @@ import { Button, Text } from '@mantine/core';
 import { useState } from 'react';
 import { Link } from 'wouter';
 import type { RunSummary } from '../../core/api/overview';
-import { count } from '../../core/words';
+import { count } from '../../core/base/words';
 import { paths } from '../paths';
 import { StatusBadge } from '../shared/Status';
 import { when } from '../shared/when';

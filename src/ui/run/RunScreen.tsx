@@ -3,10 +3,10 @@ import { IconArrowBackUp, IconPencil, IconSignature } from '@tabler/icons-react'
 import { useState } from 'react';
 import type { Result } from '../../core/api/backend';
 import type { RunSummary } from '../../core/api/overview';
-import { definitionOf, type Operation } from '../../core/operations/registry';
-import { hasKeys } from '../../core/reports/findings';
+import { hasKeys } from '../../core/findings/presentation';
+import { type Operation, takesExceptions } from '../../core/operations/registry';
 import { operationTitle, settingFacts } from '../../core/reports/report';
-import { type Audit, engineOf, openFindings, startNotes } from '../../core/runs/audit';
+import { type Audit, engineOf, inputNotes, openFindings } from '../../core/runs/audit';
 import type { SavedDtp } from '../../core/workspace/manifest';
 import { useOverview } from '../backend/client';
 import { useQuery } from '../backend/use-query';
@@ -23,8 +23,8 @@ import { CAN_BE_TAKEN_BACK, remove, takeBack } from '../shell/removing';
 import { AcceptDialog } from './AcceptDialog';
 import { AuditTable } from './AuditTable';
 import { Findings } from './Findings';
+import { FollowUp } from './FollowUp';
 import { Inputs } from './Inputs';
-import { OtherWay } from './OtherWay';
 import { Results } from './Results';
 import type { Mend } from './remedies';
 import { runDtp } from './run-dtp';
@@ -67,7 +67,7 @@ function Details({ run, audit, now }: { run: RunSummary; audit: Audit; now: Resu
   };
   // Accepting runs the DTP again, which an undone run or one on last month's files does not stand for.
   const isCurrent = !run.undone && !run.replaced;
-  const takesExceptions = saved && isCurrent && 'exceptions' in definitionOf(step.settings).settings.shape;
+  const mayAccept = saved && isCurrent && takesExceptions(step.settings);
   const findings = (sets.length ? sets : [undefined]).map((found, set) => (
     <Stack key={`${step.index} ${set}`} gap={12} display={sets.length > 1 ? undefined : 'contents'}>
       {sets.length > 1 && !!found?.count && found.source && (
@@ -81,7 +81,7 @@ function Details({ run, audit, now }: { run: RunSummary; audit: Audit; now: Resu
         step={step}
         set={set}
         onMend={isUnedited ? (mend) => preview(saved, mend) : undefined}
-        onAccept={takesExceptions ? () => setAccepting(true) : undefined}
+        onAccept={mayAccept ? () => setAccepting(true) : undefined}
       />
     </Stack>
   ));
@@ -93,10 +93,10 @@ function Details({ run, audit, now }: { run: RunSummary; audit: Audit; now: Resu
         messages={[
           audit.verdict,
           ...(alone ? step.messages.slice(1) : []),
-          ...(decisive?.problem ? [] : startNotes(audit)),
+          ...(decisive?.problem ? [] : inputNotes(audit)),
         ]}
         step={decisive}
-        action={alone && <OtherWay step={step} />}
+        action={alone && <FollowUp step={step} />}
         onMend={saved && ((mend) => rerun(saved, mend))}
       />
       <Standing run={run} audit={audit} unsaved={now.unsaved} />
@@ -113,7 +113,7 @@ function Details({ run, audit, now }: { run: RunSummary; audit: Audit; now: Resu
       {alone ? (
         table
       ) : (
-        <Part title={operationTitle(step)} hint={step.messages.join(' ')} actions={<OtherWay step={step} />}>
+        <Part title={operationTitle(step)} hint={step.messages.join(' ')} actions={<FollowUp step={step} />}>
           {findings}
         </Part>
       )}

@@ -1,8 +1,8 @@
 import { Button, Group, NativeSelect } from '@mantine/core';
 import type { RunSummary } from '../../core/api/overview';
+import { list } from '../../core/base/words';
 import type { Audit } from '../../core/runs/audit';
-import { list } from '../../core/words';
-import { type Load, stands } from '../../core/workspace/manifest';
+import { hasVerdict, type Load } from '../../core/workspace/manifest';
 import { act } from '../backend/act';
 import { useOverview } from '../backend/client';
 import { Notice } from '../shared/Status';
@@ -18,7 +18,9 @@ export function Standing({ run, audit, unsaved }: { run: RunSummary; audit: Audi
   const names = unsaved.flatMap(({ uploads }) => uploads.map(({ name }) => name));
   const withFiles = (
     <Group gap={8} wrap="nowrap">
-      <Button onClick={() => act('Loading the files', (job) => job.call('loadFiles', { id, loads: unsaved }))}>
+      <Button
+        onClick={() => act('Loading the files', (job) => job.call('loadFiles', { id, loads: unsaved, anyway: true }))}
+      >
         Load them anyway
       </Button>
       <Button onClick={() => runDtp({ dtp: id, again: number })}>Try again with them</Button>
@@ -53,9 +55,9 @@ export function Standing({ run, audit, unsaved }: { run: RunSummary; audit: Audi
 export function BaselinePicker({ run }: { run: RunSummary }) {
   const earlier = useOverview().runs.filter(
     (other) =>
-      other.dtpId === run.dtpId && other.number < run.number && (stands(other) || other.number === run.baseline),
+      other.dtpId === run.dtpId && other.number < run.number && (hasVerdict(other) || other.number === run.baseline),
   );
-  if (earlier.length === 0 || !stands(run)) return null;
+  if (earlier.length === 0 || !hasVerdict(run)) return null;
   const choose = (baseline?: number) => act('Saving', (job) => job.call('setBaseline', { run: run.number, baseline }));
   return (
     <NativeSelect

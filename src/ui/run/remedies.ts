@@ -1,23 +1,25 @@
-import type { Format } from '../../core/fields/formats';
-import { keysIgnoring } from '../../core/matching/key-fields';
-import { type Ignorable, withIgnored } from '../../core/matching/options';
+import type { Anomalies } from '../../core/findings/anomalies';
 import type { Operation } from '../../core/operations/registry';
-import type { Question } from '../../core/problem';
-import type { Anomalies } from '../../core/runs/anomalies';
+import { definitionOf } from '../../core/operations/registry';
+import type { Question } from '../../core/query/question';
+import { mergeOptions, type ReadOptions } from '../../core/reading/settings';
 import type { OperationAudit } from '../../core/runs/audit';
-import type { Dtp } from '../../core/workspace/dtp';
+import type { Dtp } from '../../core/runs/dtp';
+import type { Format } from '../../core/values/formats';
+import type { Ignorable } from '../../core/values/key-options';
 import { LOADED } from '../../core/workspace/starts';
 
 export type Mend = (dtp: Dtp) => Dtp;
 
-/** Has the DTP read the field that was asked about in this format. */
-export const answer =
-  ({ dataset, field }: Question, as: Format): Mend =>
+const reading =
+  (dataset: string, read: ReadOptions): Mend =>
   (dtp) => {
     const known = dtp.datasets?.[dataset];
-    const types = [...(known?.read?.types ?? []).filter((type) => type.field !== field), { field, as }];
-    return { ...dtp, datasets: { ...dtp.datasets, [dataset]: { ...known, read: { ...known?.read, types } } } };
+    return { ...dtp, datasets: { ...dtp.datasets, [dataset]: { ...known, read: mergeOptions(known?.read, read) } } };
   };
+
+/** Has the DTP read the field that was asked about in this format. */
+export const answer = ({ dataset, field }: Question, as: Format): Mend => reading(dataset, { types: [{ field, as }] });
 
 export const startFrom =
   (dataset: string, from: string | undefined): Mend =>
@@ -27,7 +29,8 @@ export const startWords = (from: string): string => (from === LOADED ? 'The rows
 
 /** Changes to the DTP that would get past an operation's error: an answer to its question, or an operation before it. */
 export function remedies({ problem, index }: OperationAudit): { label: string; mend: Mend }[] {
-  const { question, repeatedKey: keys, starts, place } = problem ?? {};
+  const { question, readings, repeatedKey: keys, starts, place } = problem ?? {};
+  if (readings) return readings.map(({ label, read }) => ({ label, mend: reading(place?.dataset ?? '', read) }));
   if (starts) return starts.map((from) => ({ label: startWords(from), mend: startFrom(place?.dataset ?? '', from) }));
   if (keys && place?.dataset) {
     const dedupe = { operation: 'delete-multiple-keys' as const, target: place.dataset, keys };
@@ -43,13 +46,11 @@ export function remedies({ problem, index }: OperationAudit): { label: string; m
 
 /** How to have an operation ignore more in each part of its key, if it can be told to. */
 export function ignoreRemedy({ settings, index }: OperationAudit, { keyFields }: Anomalies) {
-  const mend =
-    (part: object): Mend =>
-    (dtp) => ({ ...dtp, operations: dtp.operations.with(index, { ...dtp.operations[index], ...part } as Operation) });
-  if (settings.operation === 'check-missing-keys' || settings.operation === 'delete-missing-keys') {
-    return (more: Ignorable[][]) =>
-      mend({ match: settings.match?.map((pair, at) => ({ ...pair, ignore: withIgnored(pair.ignore, more[at]) })) });
-  }
-  if (settings.operation !== 'check-multiple-keys' && settings.operation !== 'delete-multiple-keys') return undefined;
-  return (more: Ignorable[][]) => mend({ keys: keysIgnoring(settings.keys?.length ? settings.keys : keyFields, more) });
+  const { ignoring } = definitionOf(settings);
+  if (!ignoring) return undefined;
+  return (more: Ignorable[][]): Mend =>
+    (dtp) => {
+      const mended = { ...dtp.operations[index], ...ignoring(settings, more, keyFields) } as Operation;
+      return { ...dtp, operations: dtp.operations.with(index, mended) };
+    };
 }

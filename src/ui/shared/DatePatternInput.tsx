@@ -1,6 +1,6 @@
 import { Button, Group, TextInput } from '@mantine/core';
 import { useState } from 'react';
-import { type DatePattern, format } from '../../core/fields/formats';
+import { type DatePattern, format } from '../../core/values/formats';
 
 /** Takes the way in which a field's dates are written. */
 export function DatePatternInput({ field, onUse }: { field?: string; onUse(pattern: DatePattern): void }) {

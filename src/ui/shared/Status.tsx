@@ -8,7 +8,7 @@ import {
   IconInfoCircle,
 } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
-import type { Problem } from '../../core/problem';
+import type { Problem } from '../../core/base/problem';
 
 const LOOKS = {
   success: ['Success', IconCircleCheck],

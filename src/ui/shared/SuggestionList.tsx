@@ -1,6 +1,6 @@
 import { Text, UnstyledButton } from '@mantine/core';
+import { count, matchShare } from '../../core/base/words';
 import type { Check, Suggestion } from '../../core/suggestions/checks';
-import { count, matchShare } from '../../core/words';
 import { useQuery } from '../backend/use-query';
 
 function Suggested({ suggestion: { sure, ...check }, onPick }: { suggestion: Suggestion; onPick(check: Check): void }) {

@@ -1,5 +1,5 @@
 import type { RunSummary } from '../../core/api/overview';
-import { count } from '../../core/words';
+import { count } from '../../core/base/words';
 
 /** Anomalies per finished run, oldest first. */
 export function Trend({

@@ -1,6 +1,6 @@
 import { Button, Group, Progress, Text } from '@mantine/core';
 import { useEffect, useState } from 'react';
-import type { Progress as JobProgress } from '../../core/job';
+import type { Progress as JobProgress } from '../../core/base/job';
 import type { ClientJob } from '../backend/client';
 
 const QUIET_MS = 300;

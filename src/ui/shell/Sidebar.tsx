@@ -14,7 +14,7 @@ import {
 } from '@tabler/icons-react';
 import { lazy, type ReactNode, Suspense } from 'react';
 import { Link, useLocation } from 'wouter';
-import { count } from '../../core/words';
+import { count } from '../../core/base/words';
 import { useOverview, useWorkspace } from '../backend/client';
 import { addFiles } from '../home/arrivals';
 import { startEmptyDtp } from '../home/starting';

@@ -35,7 +35,7 @@ export function Dropping() {
     const text = clipboardData?.getData('text/plain') ?? '';
     if ((target as Element).closest?.('input, textarea, [contenteditable], [role=dialog]') || !/[\t\n]./s.test(text))
       return;
-    addFiles([new File([text], 'Pasted cells.txt')], text.includes('\t') ? { separator: '\t' } : undefined);
+    addFiles([new File([text], 'Pasted cells.txt')], { separator: '\t' });
   });
   return depth > 0 ? <div className="dropping" /> : null;
 }

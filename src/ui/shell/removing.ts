@@ -1,8 +1,8 @@
 import type { Result } from '../../core/api/backend';
 import type { GestureSummary } from '../../core/api/overview';
 import type { Removal } from '../../core/api/workspace-calls';
+import { plural } from '../../core/base/words';
 import type { Upload } from '../../core/reading/read-file';
-import { plural } from '../../core/words';
 import { act, say } from '../backend/act';
 import { useWorkspace } from '../backend/client';
 import { allSaved } from '../backend/unsaved';

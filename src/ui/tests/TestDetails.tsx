@@ -1,18 +1,19 @@
 import { Button, Code, Group, Stack, Text, TextInput, Title } from '@mantine/core';
 import { IconPlayerPlay, IconTrash } from '@tabler/icons-react';
 import { useState } from 'react';
-import type { Test } from '../../core/expectations/test';
 import { settingFacts } from '../../core/reports/report';
+import { groupsOf } from '../../core/runs/audit';
+import type { Test } from '../../core/runs/test';
 import { act, tell } from '../backend/act';
 import { call, refresh, useOverview } from '../backend/client';
 import { SurroundingsContext } from '../dtp/forms/context';
 import { ExpectationForm } from '../dtp/forms/ExpectationForm';
+import { SideBySide } from '../run/SideBySide';
 import { Verdict } from '../run/Verdict';
 import { DownloadButton, IconButton, REPORTS } from '../shared/buttons';
 import { Facts } from '../shared/Screen';
 import { Notice } from '../shared/Status';
 import { confirm } from '../shell/confirm';
-import { Differences } from './Differences';
 import { LOOKS, runTests, useOutcomes } from './outcomes';
 
 /** A project file's test, which is changed in that file. */
@@ -59,8 +60,8 @@ export function TestDetails({ saved, own }: { saved: Test; own: boolean }) {
         <Title order={2} flex={1} className="wrap">
           {test.name}
         </Title>
-        {step?.differences && !outcome?.findAll && <Button onClick={() => runTests([test], true)}>Find all</Button>}
-        {preview && outcome?.findAll && step?.differences && (
+        {groupsOf(step) && !outcome?.findAll && <Button onClick={() => runTests([test], true)}>Find all</Button>}
+        {preview && outcome?.findAll && groupsOf(step) && (
           <DownloadButton
             label="Download report"
             formats={REPORTS}
@@ -83,7 +84,7 @@ export function TestDetails({ saved, own }: { saved: Test; own: boolean }) {
         test.fault && <Verdict status="error" messages={test.fault.split('\n')} />
       )}
       {isOutdated && <Notice status="info">Its data has changed since it last ran. Run it again.</Notice>}
-      {step && preview && <Differences audit={preview} step={step} />}
+      {step && preview && <SideBySide audit={preview} step={step} />}
       {own && settings ? (
         <Stack gap={12} maw={620}>
           <Group grow gap={10}>

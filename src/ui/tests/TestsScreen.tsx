@@ -1,9 +1,10 @@
 import { Button, Stack, Text, TextInput, UnstyledButton } from '@mantine/core';
+import { useWindowEvent } from '@mantine/hooks';
 import { IconPlayerPlay, IconPlus } from '@tabler/icons-react';
 import { useState } from 'react';
+import { newId } from '../../core/base/store';
+import { count, looseName } from '../../core/base/words';
 import type { ResultFormat } from '../../core/reports/test-results';
-import { newId } from '../../core/store';
-import { count, looseName } from '../../core/words';
 import { act } from '../backend/act';
 import { useOverview } from '../backend/client';
 import { useQuery } from '../backend/use-query';
@@ -23,8 +24,15 @@ const FORMATS: [ResultFormat, string][] = [
 ];
 
 export default function TestsScreen({ params }: { params: { id?: string } }) {
-  const { tests: own, datasets, connections } = useOverview();
-  const { data: project, job, problem } = useQuery('projectTests', {});
+  const { tests: own, datasets, connections, projectEdits } = useOverview();
+  const {
+    data: project,
+    job,
+    problem,
+    retry,
+  } = useQuery('projectTests', {}, { keep: true, version: String(projectEdits) });
+  // The project file is edited in another window.
+  useWindowEvent('focus', retry);
   const outcomeOf = useOutcomes();
   const [search, setSearch] = useState('');
   const all = [...(project?.tests ?? []), ...own];

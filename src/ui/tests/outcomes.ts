@@ -1,7 +1,7 @@
 import { create } from 'zustand';
 import type { Result } from '../../core/api/backend';
 import type { Overview } from '../../core/api/overview';
-import { datasetsOfTest, type Test } from '../../core/expectations/test';
+import { datasetsOfTest, type Test } from '../../core/runs/test';
 import { act } from '../backend/act';
 import { useOverview, useWorkspace } from '../backend/client';
 

@@ -1,7 +1,8 @@
-import { type MatchingFields, type Pair, written } from '../../../core/matching/matching-fields';
+import { findName } from '../../../core/base/words';
+import { type MatchingFields, nonBlank, type Pair } from '../../../core/operations/matching/matching-fields';
 import type { Operation } from '../../../core/operations/registry';
+import { definitionOf } from '../../../core/operations/registry';
 import type { Check } from '../../../core/suggestions/checks';
-import { findName } from '../../../core/tables/table';
 import { useQuery } from '../../backend/use-query';
 import { SuggestionList } from '../../shared/SuggestionList';
 import { useSurroundings } from './context';
@@ -10,9 +11,9 @@ import { useSurroundings } from './context';
 export function lacksMatchingFields(operation: Operation): boolean {
   if (operation.disabled) return false;
   if ('references' in operation) return operation.references.some(({ match }) => match.length === 0);
-  if (!('source' in operation)) return false;
-  const { match = [], validBetween = [], conditions = [] }: MatchingFields = operation;
-  return match.length + validBetween.length + written(...conditions).length === 0;
+  if (!('match' in definitionOf(operation).settings.shape)) return false;
+  const { match = [], validBetween = [], conditions = [] } = operation as MatchingFields;
+  return match.length + validBetween.length + nonBlank(...conditions).length === 0;
 }
 
 interface Props {

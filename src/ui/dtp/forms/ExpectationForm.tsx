@@ -1,5 +1,10 @@
 import { NumberInput, Select, SimpleGrid, Stack, TagsInput, Text, TextInput } from '@mantine/core';
-import { EXPECTATIONS, type Expectation, type ExpectationSide, hasTwoSides } from '../../../core/expectations/settings';
+import {
+  EXPECTATIONS,
+  type Expectation,
+  type ExpectationSide,
+  hasTwoSides,
+} from '../../../core/operations/expectations/settings';
 import { useOverview } from '../../backend/client';
 import { HOW_TO_CONNECT, QueryInput } from '../../shared/QueryInput';
 import { useSurroundings } from './context';

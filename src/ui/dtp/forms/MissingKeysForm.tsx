@@ -1,6 +1,6 @@
 import { Group, Progress, Text } from '@mantine/core';
 import { IconX } from '@tabler/icons-react';
-import { matchPercent, matchShare } from '../../../core/words';
+import { matchPercent, matchShare } from '../../../core/base/words';
 import { IconButton } from '../../shared/buttons';
 import { Part } from '../../shared/Screen';
 import { Candidates } from './Candidates';

@@ -1,9 +1,8 @@
 import { NativeSelect, Stack, Text } from '@mantine/core';
 import { IconX } from '@tabler/icons-react';
-import type { Pair } from '../../../core/matching/matching-fields';
-import { type ComparedAs, IGNORE_WORDS } from '../../../core/matching/options';
-import { findName } from '../../../core/tables/table';
-import { list } from '../../../core/words';
+import { findName, list } from '../../../core/base/words';
+import type { Pair } from '../../../core/operations/matching/matching-fields';
+import { type ComparedAs, IGNORE_WORDS } from '../../../core/values/key-options';
 import { IconButton } from '../../shared/buttons';
 import { useSurroundings } from './context';
 import { OptionsButton } from './OptionsButton';

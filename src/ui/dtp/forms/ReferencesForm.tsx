@@ -1,6 +1,6 @@
 import { Input, Stack, TextInput } from '@mantine/core';
 import { IconX } from '@tabler/icons-react';
-import type { Reference } from '../../../core/references/resolve';
+import type { Reference } from '../../../core/operations/references/resolve';
 import { IconButton } from '../../shared/buttons';
 import { Part } from '../../shared/Screen';
 import { Candidates } from './Candidates';

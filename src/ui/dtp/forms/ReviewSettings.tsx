@@ -1,6 +1,6 @@
 import { Button, Group, NativeSelect, Select, TextInput } from '@mantine/core';
 import { useState } from 'react';
-import type { Review } from '../../../core/review/settings';
+import type { Review } from '../../../core/findings/settings';
 import { act } from '../../backend/act';
 import { RowPicker } from '../../grid/RowPicker';
 import { FormDialog } from '../../shared/FormDialog';

@@ -1,5 +1,5 @@
 import { IconArrowsExchange } from '@tabler/icons-react';
-import { type MatchingFields, swapped } from '../../../core/matching/matching-fields';
+import { type MatchingFields, swapped } from '../../../core/operations/matching/matching-fields';
 import { IconButton } from '../../shared/buttons';
 import { DatasetPicker } from './pickers';
 

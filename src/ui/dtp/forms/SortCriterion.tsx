@@ -1,7 +1,7 @@
 import { Select } from '@mantine/core';
 import { IconX } from '@tabler/icons-react';
+import { findName } from '../../../core/base/words';
 import { nameInFormula, parseSort } from '../../../core/sql/formula';
-import { findName } from '../../../core/tables/table';
 import { IconButton } from '../../shared/buttons';
 import { Part } from '../../shared/Screen';
 import { useSurroundings } from './context';

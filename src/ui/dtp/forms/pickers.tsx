@@ -1,7 +1,7 @@
 import { Button, Checkbox, Select, Stack, Text } from '@mantine/core';
 import { IconPlus } from '@tabler/icons-react';
-import { IGNORABLE, IGNORE_WORDS, type Ignorable } from '../../../core/matching/options';
-import { findName } from '../../../core/tables/table';
+import { findName } from '../../../core/base/words';
+import { IGNORABLE, IGNORE_WORDS, type Ignorable } from '../../../core/values/key-options';
 import { useQuery } from '../../backend/use-query';
 import { CellText } from '../../grid/CellText';
 import { useSurroundings } from './context';

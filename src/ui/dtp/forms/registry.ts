@@ -7,8 +7,9 @@ import { ExpectationForm } from './ExpectationForm';
 import { FilterRowsForm } from './FilterRowsForm';
 import { LoadRecordsForm } from './LoadRecordsForm';
 import { MissingKeysForm } from './MissingKeysForm';
-import { MultipleKeysForm } from './MultipleKeysForm';
+import { CheckMultipleKeysForm, DeleteMultipleKeysForm } from './MultipleKeysForm';
 import { ReferencesForm } from './ReferencesForm';
+import { SummariseForm } from './SummariseForm';
 
 /** What a new operation starts from: the dataset last worked on, and another with Matching Fields that suit the two. */
 export interface Start {
@@ -26,14 +27,18 @@ interface Entry<Id extends OperationId> {
 
 export const FORMS: { [Id in OperationId]: Entry<Id> } = {
   'check-missing-keys': { Form: MissingKeysForm, create: (start) => start, paired: true },
-  'delete-multiple-keys': { Form: MultipleKeysForm, create: ({ target }) => ({ target }) },
-  'check-multiple-keys': { Form: MultipleKeysForm, create: ({ target }) => ({ target }) },
+  'delete-multiple-keys': { Form: DeleteMultipleKeysForm, create: ({ target }) => ({ target }) },
+  'check-multiple-keys': { Form: CheckMultipleKeysForm, create: ({ target }) => ({ target }) },
   'delete-missing-keys': { Form: MissingKeysForm, create: (start) => start, paired: true },
   'filter-rows': { Form: FilterRowsForm, create: ({ target }) => ({ target, formula: '' }) },
   'calculate-field': { Form: CalculateFieldForm, create: ({ target }) => ({ target, field: '', formula: '' }) },
   'combine-datasets': {
     Form: CombineDatasetsForm,
     create: ({ target }) => ({ target: 'Combined', sources: [{ source: target }] }),
+  },
+  summarise: {
+    Form: SummariseForm,
+    create: ({ target }) => ({ target: `${target} summary`, source: target, totals: [{ take: 'count' }] }),
   },
   'resolve-missing-references': {
     Form: ReferencesForm,

@@ -1,0 +1,143 @@
+// Questions about each row of a dataset on its own, answered on as few rows as will do.
+
+import type { DatasetSql } from '../query/dataset-sql';
+import { WEIGHT } from '../query/loader';
+import type { Scope } from '../query/scope';
+import { allOf } from '../sql/quoting';
+import type { RowList } from '../tables/row-list';
+import { type Extract, entriesAt } from '../tables/scan/extract';
+import { Growing } from '../tables/scan/growing';
+import { numberedRows } from '../tables/table';
+import { distinctRows } from './distinct-rows';
+import type { ComparedPair } from './hashes';
+import { keysLike, withoutEqualKeys } from './unmatched-keys';
+
+/** The rows of another dataset that a row must not match. */
+export interface Unmatched {
+  source: DatasetSql;
+  pairs: ComparedPair[];
+  /** Further conditions on both rows, and those on the source's alone. */
+  conditions?: string[];
+  filter?: string[];
+  /** Conditions that are sure to hold where the pairs' cells are the same. */
+  sameText?: string[];
+}
+
+export interface RowQuestion {
+  /** Other datasets may be joined, but none may multiply a row. */
+  joins?: string;
+  unmatched?: Unmatched;
+  where?: string;
+}
+
+/** A dataset's distinct rows, if it has been prepared for questions. */
+async function distinctOf(scope: Scope, dataset: DatasetSql) {
+  const { questioned } = dataset.loaded;
+  return questioned && distinctRows(scope, dataset, questioned);
+}
+
+async function fromEntries(
+  { context: { loader, job } }: Scope,
+  dataset: DatasetSql,
+  entries: Extract | undefined,
+): Promise<string> {
+  const { questioned = [] } = dataset.loaded;
+  return entries ? dataset.from(await loader.entries(questioned, entries, job), questioned) : dataset.from();
+}
+
+/** The source's distinct rows that pass its filter. */
+async function eligibleEntries(scope: Scope, { source, filter = [] }: Unmatched): Promise<Extract | undefined> {
+  const distinct = await distinctOf(scope, source);
+  if (!distinct || filter.length === 0) return distinct?.keys;
+  const [rows] = await scope.integers(
+    `SELECT ${source.row} FROM ${await fromEntries(scope, source, distinct.keys)} WHERE ${allOf(filter)}`,
+  );
+  return entriesAt(
+    distinct.keys,
+    (rows as Int32Array).map((row) => distinct.positions[row] as number),
+  );
+}
+
+/** The entries that are left for SQL to decide, and the join that does so. */
+async function antiJoin(scope: Scope, dataset: DatasetSql, all: Extract | undefined, unmatched: Unmatched) {
+  const { source, pairs, conditions = [], filter = [], sameText = [] } = unmatched;
+  let [entries, known] = [all, await eligibleEntries(scope, unmatched)];
+  if (entries && known) {
+    const offered = { dataset: source, entries: known };
+    if (conditions.length === 0) entries = withoutEqualKeys({ dataset, entries }, offered, pairs);
+    known = keysLike({ dataset, entries }, offered, pairs);
+  }
+  const from = await fromEntries(scope, source, known);
+  const meets = [...pairs.map((pair) => `${pair.target} = ${pair.source}`), ...conditions, ...sameText];
+  return {
+    entries,
+    join: `ANTI JOIN ${filter.length ? `(FROM ${from} WHERE ${allOf(filter)}) AS ${source.alias}` : from}\nON ${allOf(meets)}`,
+  };
+}
+
+/** All of a query but its columns. Where each of its rows stands for its equals, `distinct` says which those are. */
+async function plan(scope: Scope, dataset: DatasetSql, { joins = '', unmatched, where = 'true' }: RowQuestion) {
+  const distinct = await distinctOf(scope, dataset);
+  const { entries, join } = unmatched
+    ? await antiJoin(scope, dataset, distinct?.keys, unmatched)
+    : { entries: distinct?.keys, join: '' };
+  return { from: `FROM ${await fromEntries(scope, dataset, entries)}\n${join}${joins}\nWHERE ${where}`, distinct };
+}
+
+/** The rows that pass. Each has the first of those with its `key` as its lead, and a `label`, which is SQL for an integer. */
+export async function findRows(
+  scope: Scope,
+  dataset: DatasetSql,
+  { key, label = '0', ...question }: RowQuestion & { key: string[]; label?: string },
+): Promise<RowList> {
+  const { from, distinct } = await plan(scope, dataset, question);
+  const lead = `min(${dataset.row}) OVER (${key.length ? `PARTITION BY ${key.join(', ')}` : ''})`;
+  const found = await scope.integers(`SELECT ${dataset.row}, ${lead}, ${label}\n${from}\nORDER BY 1`);
+  const [rows, leads, labels] = found as [Int32Array, Int32Array, Int32Array];
+  if (!distinct || rows.length === 0) return { rows, leads, labels };
+  const { positions, keys } = distinct;
+  // Both are shifted by one, so that a deleted row has a place too.
+  const [isFound, places] = [new Uint8Array(keys.rows.length + 1), new Int32Array(keys.rows.length + 1)];
+  for (const [at, row] of rows.entries())
+    [isFound[(positions[row] as number) + 1], places[(positions[row] as number) + 1]] = [1, at];
+  const all = new Growing(Int32Array);
+  for (let row = 0; row < positions.length; row++)
+    if (isFound[(positions[row] as number) + 1]) all.extend(1)[all.size - 1] = row;
+  const column = (own: Int32Array) =>
+    all.filled().map((row) => own[places[(positions[row] as number) + 1] as number] as number);
+  return { rows: all.filled(), leads: column(leads), labels: column(labels) };
+}
+
+export async function countRows(scope: Scope, dataset: DatasetSql, question: RowQuestion): Promise<number> {
+  const { from, distinct } = await plan(scope, dataset, question);
+  return (
+    await scope.one<[number]>(
+      `SELECT coalesce(sum(${distinct ? `${dataset.alias}.${WEIGHT}` : 1}), 0)::DOUBLE\n${from}`,
+    )
+  )[0];
+}
+
+/** How many distinct keys the rows have that pass. */
+export async function countKeys(
+  scope: Scope,
+  dataset: DatasetSql,
+  { key, ...question }: RowQuestion & { key: string[] },
+): Promise<number> {
+  const { from } = await plan(scope, dataset, question);
+  return (await scope.one<[number]>(`SELECT count(*) FROM (SELECT DISTINCT ${key.join(', ')}\n${from})`))[0];
+}
+
+/** For each row number, the integer that `value` gives, or `otherwise` where the row does not pass or is deleted. */
+export async function valueOfEach(
+  scope: Scope,
+  dataset: DatasetSql,
+  { value, otherwise, ...question }: RowQuestion & { value: string; otherwise: number },
+): Promise<Int32Array> {
+  const { from, distinct } = await plan(scope, dataset, question);
+  const [rows = [], values = []] = await scope.integers(`SELECT ${dataset.row}, ${value}\n${from}`);
+  const { positions, keys } = distinct ?? {};
+  const own = new Int32Array(keys?.rows.length ?? numberedRows(dataset.table)).fill(otherwise);
+  for (let at = 0; at < rows.length; at++)
+    own[positions?.[rows[at] as number] ?? (rows[at] as number)] = values[at] as number;
+  return positions?.map((position) => (position < 0 ? otherwise : (own[position] as number))) ?? own;
+}
