@@ -14,7 +14,7 @@ const GESTURES = `
   window.found = (selector, text = '') => new Promise((done, failed) => {
     setTimeout(() => failed(new Error('Never saw ' + selector + ' ' + text)), ${PATIENCE_MS});
     const look = () => {
-      const element = [...document.querySelectorAll(selector)].find((e) => e.textContent.includes(text) && !e.disabled);
+      const element = [...document.querySelectorAll(selector)].find((e) => (text.test?.(e.textContent) ?? e.textContent.includes(text)) && !e.disabled);
       if (element) { observer.disconnect(); done(element); }
     };
     const observer = new MutationObserver(look);
@@ -86,10 +86,9 @@ export async function startContenders() {
     (files, script, after = undefined) =>
     () =>
       inBrowser(cockpit.url, async (page) => {
-        await page.evaluate(`found('button', 'Choose files').then(async () => {
-        const { draft } = await ask('tryReading', { uploads: [await hand(new File(['a,b\\n1,x\\n'], 'start.csv'))], reading: {} });
-        await ask('describeFields', { draft });
-      })`);
+        await page.evaluate(
+          `found('button', 'Choose files').then(() => ask('storage', {})).then(() => ask('settle', {}))`,
+        );
         await chooseFiles(page, files);
         const result = await page.evaluate(`(async () => {
         const files = [...document.querySelector('input[type=file]').files];

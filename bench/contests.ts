@@ -17,25 +17,44 @@ import { trinoContests } from './trino';
 const VERDICT = `await press('main button', 'Run');
   return Number(/[\\d,]+/.exec((await found('[data-testid=verdict]')).textContent)[0].replaceAll(',', ''));`;
 
+const SUGGESTED = '[aria-label="Suggested checks"] button';
+const COUNT = (word) => `Number(/([\\d,]+) ${word}/.exec(line.textContent)[1].replaceAll(',', ''))`;
+
+/** From the drop to a suggested check's count on the screen. */
+const COUNTS = {
+  missing: () => `drop();
+    const line = await found('${SUGGESTED}', ' missing');
+    return ${COUNT('missing')};`,
+  repeats: (keys) => `drop();
+    const line = await found('${SUGGESTED}', /on ${keys.join(', ')}[\\d,]+ rows, /);
+    return ${COUNT('repeated')};`,
+};
+
 /** A user's clicks, from the drop to the run's verdict. */
 const CLICKS = {
   missing: () => `drop();
-    await found('nav a', 'chart');
-    await press('[aria-label="Just added"] button', 'Check Missing Keys');
+    await press('${SUGGESTED}', ' against ');
     await found('h3', 'Matching Fields');
     ${VERDICT}`,
-  repeats: (keys) => `drop();
-    await press('[aria-label="Just added"] button', 'Delete Multiple Keys');
+  repeats: (keys, isSuggested = true) => `drop();
+    ${isSuggested ? `await press('${SUGGESTED}', 'on ${keys.join(', ')}');` : `await press('[aria-label="Just added"] button', 'Delete Multiple Keys');`}
     await found('h3', 'Key Fields');
-    for (const key of ${JSON.stringify(keys)}) await press('section label', key);
+    for (const key of ${JSON.stringify(isSuggested ? [] : keys)}) await press('section label', key);
     await press('button', 'Add sort field');
     ${VERDICT}`,
 };
 const TITLES = { missing: 'Check Missing Keys', repeats: 'Delete Multiple Keys' };
 const MONTH_END = 'twelve files in three layouts, with an amount';
 const inputsOf = (work, shape) => (work === 'missing' ? missingInputs(shape) : repeatInputs(shape));
-const describe = ({ rows, key = 'composite', wide, repeats }) =>
-  [`${rows.toLocaleString('en-US')} rows`, `${key} key`, wide && '60 fields', repeats && `${repeats * 100}% repeats`]
+const describe = ({ rows, key = 'composite', wide, repeats, missing, crlf }) =>
+  [
+    `${rows.toLocaleString('en-US')} rows`,
+    `${key} key`,
+    wide && '60 fields',
+    crlf && 'CRLF',
+    repeats && `${repeats * 100}% repeats`,
+    missing && `${missing * 100}% missing`,
+  ]
     .filter(Boolean)
     .join(', ');
 
@@ -47,27 +66,49 @@ const LOAD = `const [target, source] = [await ask('addDataset', { uploads: [awai
 export function contests({ ours, peer }, rows) {
   const operation = (work, shape) => {
     const [files, keys] = [inputsOf(work, shape), KEYS[shape.key ?? 'composite'].fields];
-    const inMemory =
-      shape.rows <= 1e6 ? { 'PapaParse with a Map': 'papaParse', ...(!shape.wide && { Arquero: 'arquero' }) } : {};
-    const peers = Object.entries({
-      ...inMemory,
+    const inMemory = {
+      'PapaParse with a Map': 'papaParse',
+      Arquero: 'arquero',
       'DuckDB-WASM, load then query': 'loadThenQuery',
-      'DuckDB-WASM, off the file': 'offTheFile',
-    });
+    };
+    const peers = Object.entries(shape.everyPeer && shape.rows <= 1e6 ? inMemory : {});
+    // Fields that mostly repeat are not suggested as a key, so their count takes clicks.
+    const isSuggested = (shape.repeats ?? 0) < 0.1;
     const entrants = {
-      Tieout: ours(files, CLICKS[work](keys)),
+      'DuckDB-WASM, off the file': peer('offTheFile', work, files, keys),
+      ...(isSuggested && { 'Tieout, to the count': ours(files, COUNTS[work](keys)) }),
+      'Tieout, to the saved run': ours(files, CLICKS[work](keys, isSuggested)),
       ...Object.fromEntries(peers.map(([label, name]) => [label, peer(name, work, files, keys)])),
     };
     return { title: `${TITLES[work]}: ${describe(shape)}`, alike: true, entrants };
   };
 
   return {
+    'month-end'() {
+      const { ledgers, chart, whole } = monthEndInputs(rows);
+      const entrants = {
+        'DuckDB-WASM, one file in one layout': peer('offTheFile', 'monthEnd', [whole, chart], KEYS.composite.fields),
+        'Tieout, to the count and amount': ours([...ledgers, chart], COUNTS.missing()),
+        'Tieout, to the saved run': ours([...ledgers, chart], CLICKS.missing()),
+      };
+      return [{ title: `Month end, ${MONTH_END}: ${describe({ rows })}`, alike: true, entrants }];
+    },
+
     operations: () => [operation('missing', { rows }), operation('repeats', { rows, repeats: 0.01 })],
 
+    peers: () => [
+      operation('missing', { rows, everyPeer: true }),
+      operation('repeats', { rows, repeats: 0.01, everyPeer: true }),
+    ],
+
     shapes: () => [
-      ...[{ key: 'integer' }, { key: 'text' }, { wide: true, rows: Math.min(rows, 1e6) }].map((shape) =>
-        operation('missing', { rows, ...shape }),
-      ),
+      ...[
+        { key: 'integer' },
+        { key: 'long' },
+        { wide: true, rows: Math.min(rows, 1e6) },
+        { crlf: true },
+        { missing: 0.5 },
+      ].map((shape) => operation('missing', { rows, ...shape })),
       ...[{ key: 'integer', repeats: 0.01 }, { repeats: 0.8 }].map((shape) => operation('repeats', { rows, ...shape })),
     ],
 

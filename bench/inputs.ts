@@ -10,7 +10,12 @@ const WORDS = ['Rent', 'Freight', 'Payroll', 'Licence', 'Repairs', 'Travel', 'En
 export const KEYS = {
   composite: { fields: ['Company', 'Account'], cells: (n) => [`CO${n % 40}`, `A${1_000_000 + Math.floor(n / 40)}`] },
   integer: { fields: ['Account'], cells: (n) => [String(1_000_000 + n)] },
-  text: { fields: ['Account'], cells: (n) => [`AC-${(n * 7919).toString(36).toUpperCase()}`] },
+  long: {
+    fields: ['Account'],
+    cells: (n) => [
+      [7919, 104_729, 31, 15_485_863].map((factor) => (n * factor + 36 ** 8).toString(36).toUpperCase()).join('-'),
+    ],
+  },
 };
 
 /** Writes a seeded file once, and returns its path. */
@@ -57,13 +62,14 @@ function ledgerRow(random, key, wide, keyNumber, row) {
   ];
 }
 
-/** A ledger, and a chart with a tenth as many rows that lacks 1% of the ledger's keys. */
-export function missingInputs({ rows, key = 'composite', wide = false }) {
+/** A ledger, and a chart with a tenth as many rows that lacks the `missing` share of the ledger's keys. */
+export function missingInputs({ rows, key = 'composite', wide = false, crlf = false, missing = 0.01 }) {
   const keys = Math.min(1e6, rows / 10);
-  const random = seeded(rows);
-  const ledger = (n) => ledgerRow(random, key, wide, Math.floor(random() * keys * 1.01), n).join();
+  const [random, end] = [seeded(rows), crlf ? '\r' : ''];
+  const ledger = (n) => ledgerRow(random, key, wide, Math.floor((random() * keys) / (1 - missing)), n).join() + end;
+  const name = ['ledger', rows, key, wide && 'wide', crlf && 'crlf', missing].filter(Boolean).join('-');
   return [
-    generated(`ledger-${rows}-${key}${wide ? '-wide' : ''}.csv`, fieldsOf(key, wide).join(), rows, ledger),
+    generated(`${name}.csv`, fieldsOf(key, wide).join() + end, rows, ledger),
     generated(`chart-${keys}-${key}.csv`, [...KEYS[key].fields, 'Name'].join(), keys, (n) =>
       [...KEYS[key].cells(n), WORDS[n % 8]].join(),
     ),

@@ -4,7 +4,7 @@ import workerUrl from '@duckdb/duckdb-wasm/dist/duckdb-browser-eh.worker.js?url'
 import wasmUrl from '@duckdb/duckdb-wasm/dist/duckdb-eh.wasm?url';
 import * as aq from 'arquero';
 import Papa from 'papaparse';
-import { missingSql, repeatsSql } from './sql';
+import { missingSql, monthEndSql, repeatsSql } from './sql';
 
 const eachRow = (file, visit) =>
   new Promise((complete, error) =>
@@ -66,6 +66,7 @@ async function relations(files, load) {
 const duckDb = (load) => ({
   missing: async (files, keys) => one(missingSql(...(await relations(files, load)), keys)),
   repeats: async (files, keys) => one(repeatsSql(...(await relations(files, load)), keys)),
+  monthEnd: async (files, keys) => one(monthEndSql(...(await relations(files, load)), keys)),
   async references(files) {
     const [facts, ...sources] = await relations(files, load);
     await connection.query('CREATE TABLE log (relation INTEGER, facts BIGINT, key VARCHAR)');

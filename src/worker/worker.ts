@@ -4,6 +4,7 @@ import { Backend } from '../core/api/backend';
 import type { Connection } from '../core/api/connection';
 import { toProblem } from '../core/base/problem';
 import { BrowserStore } from './browser-store';
+import { rehearse } from './rehearsal';
 import { WasmEngine } from './wasm-engine';
 
 // The page's policy forbids the `eval` that zod would try first.
@@ -29,4 +30,12 @@ const connection: Connection = {
   download: async (file) => (await claimed).blob(file),
 };
 
-expose(connection);
+const stopRehearsal = rehearse(connection);
+
+expose({
+  ...connection,
+  upload(content) {
+    stopRehearsal();
+    return connection.upload(content);
+  },
+} satisfies Connection);

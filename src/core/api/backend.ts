@@ -13,6 +13,7 @@ import { referenceCalls } from './reference-calls';
 import { reportCalls } from './report-calls';
 import { reviewCalls } from './review-calls';
 import { runCalls } from './run-calls';
+import { suggestionCalls } from './suggestion-calls';
 import { testCalls } from './test-calls';
 import { needsEngine, openView, type View } from './views';
 import { workspaceCalls } from './workspace-calls';
@@ -23,6 +24,7 @@ const queued = {
   ...datasetCalls,
   ...lineCalls,
   ...dtpCalls,
+  ...suggestionCalls,
   ...runCalls,
   ...reportCalls,
   ...reviewCalls,
@@ -64,7 +66,7 @@ export function unwrap<M extends Method>(reply: Reply<M>): Result<M> {
 const OPEN_VIEWS = 8;
 
 /** Hints that nobody is waiting for. They give way to any other call, and start again after it. */
-const IN_BACKGROUND: Method[] = ['causes', 'matchRate', 'suggestKeys', 'countCells'];
+const IN_BACKGROUND: Method[] = ['causes', 'secondLook', 'countSuggested', 'suggestKeys', 'countCells'];
 /** These need the causes themselves, so they gain nothing by going first. */
 const AFTER_CAUSES: Method[] = ['report', 'splitReport', 'evidence', 'summary'];
 

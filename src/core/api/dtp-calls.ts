@@ -5,11 +5,9 @@ import type { Upload } from '../reading/read-file';
 import { dataSheet, freeFileName, safeFileName, writeExport } from '../reports/download';
 import { type Dtp, dtp as dtpSchema } from '../runs/dtp';
 import type { ParameterValues } from '../sql/parameters';
-import { suggestChecks, type Wanted } from '../suggestions/checks';
-import { suggestKeys } from '../suggestions/key-fields';
 import { addDtp, exceptionsOf, saveDtp, setValues, withReadOptions } from '../workspace/dtps';
 import { forgetDataset } from '../workspace/loading';
-import { type Load, type Manifest, newestOf, requireDtp, requireVersion, type SavedDtp } from '../workspace/manifest';
+import { type Load, type Manifest, newestOf, requireDtp, type SavedDtp } from '../workspace/manifest';
 import { checkArrivals, guessDatasets } from '../workspace/next-month';
 import type { Workspace } from '../workspace/workspace';
 import { offer } from './dataset-calls';
@@ -26,10 +24,6 @@ const edit = (workspace: Workspace, id: string, job: Job, work: (draft: Manifest
       },
     )
     .then(() => {});
-
-async function named(workspace: Workspace, name: string) {
-  return { name, table: requireVersion(await workspace.manifest(), name).table };
-}
 
 export const dtpCalls = {
   /** With `copyOf`, it gets the current parameter values of that DTP. */
@@ -76,15 +70,6 @@ export const dtpCalls = {
     const file = await writeZip(files, [{ name, file: await writeWhole(files, dtpToYaml(dtp)) }, ...entries], job);
     return offer(workspace, { name: safeFileName(dtp.name, 'zip'), file });
   },
-
-  /** Checks that these datasets seem to call for, the likeliest first. */
-  async suggestChecks(workspace: Workspace, { datasets, ...wanted }: Wanted & { datasets: string[] }, job: Job) {
-    const tables = await Promise.all(datasets.map((name) => named(workspace, name)));
-    return workspace.remembered([tables, wanted], () => suggestChecks(workspace.services, tables, wanted, job));
-  },
-
-  suggestKeys: async (workspace: Workspace, { dataset, version }: { dataset: string; version?: number }, job: Job) =>
-    suggestKeys(workspace.services, requireVersion(await workspace.manifest(), dataset, version).table, job),
 
   guessDatasets: async (workspace: Workspace, { id, uploads }: { id: string; uploads: Upload[] }, job: Job) =>
     guessDatasets(workspace, requireDtp(await workspace.manifest(), id), uploads, job),

@@ -2,7 +2,6 @@ import type { Job } from '../base/job';
 import { type Audit, auditFiles } from '../runs/audit';
 import { type Dtp, dtp as dtpSchema } from '../runs/dtp';
 import type { ParameterValues } from '../sql/parameters';
-import type { Check } from '../suggestions/checks';
 import { setBaseline } from '../workspace/baseline';
 import { adoptDtp, saveDtp } from '../workspace/dtps';
 import { requireDtp, requireRun, type SavedDtp } from '../workspace/manifest';
@@ -30,17 +29,6 @@ export const runCalls = {
     const { audit } = await tryOut(workspace, draft, saved, saved.parameters ?? saved.values, job);
     job.signal.throwIfAborted();
     return { id: workspace.hold(audit, auditFiles(audit)), audit };
-  },
-
-  /** What a suggested check would find, counted as the check itself counts. */
-  async matchRate(workspace: Workspace, { target, source, match }: Check, job: Job) {
-    const dtp: Dtp = { name: 'Suggestion', operations: [{ operation: 'check-missing-keys', target, source, match }] };
-    const { audit } = await tryOut(workspace, await workspace.manifest(), { id: '', dtp }, undefined, job, {
-      asks: false,
-    });
-    job.signal.throwIfAborted();
-    const { rowsChecked, missingRows = 0 } = audit.operations[0]?.counts ?? {};
-    return rowsChecked === undefined ? null : { rowsChecked, missingRows };
   },
 
   /** A DTP from a file is saved under its name. */

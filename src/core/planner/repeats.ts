@@ -3,25 +3,38 @@
 import type { Job } from '../base/job';
 import type { Services } from '../query/services';
 import { keptRows } from '../tables/rows';
-import { combineHashes, rowsSharingHash } from '../tables/scan/key-hashes';
-import { bodyOf, type Field, type Table } from '../tables/table';
+import type { Hashes } from '../tables/scan/key-hashes';
+import { combineHashes, positionsSharingHash } from '../tables/scan/key-hashes';
+import { bodyOf, columnsOf, type Field, type Table } from '../tables/table';
 import { Derived } from './distinct-rows';
 import { type ComparedPair, isHashSure } from './hashes';
 
 /** A field of a key, and how it is compared with itself. */
 export type KeyPart = ComparedPair & { field: Field };
 
-/** The hashes of the parts whose equal keys are sure to have equal hashes. `loosely` also takes those that are only likely to. */
-export async function usableHashes({ loader }: Services, table: Table, parts: KeyPart[], job: Job, loosely = false) {
+async function hashesOfFields({ loader }: Services, table: Table, fields: Field[], job: Job): Promise<Hashes[]> {
   for (const [at, body] of table.bodies.entries())
-    loader.passes.prepare(body, { hashes: parts.flatMap(({ field }) => (field.body === at ? field.column : [])) }, job);
-  const usable: Int32Array[] = [];
-  for (const part of parts) {
-    const { hashes, ascii } = await loader.passes.hashes(bodyOf(table, part.field), part.field.column, job);
+    loader.passes.prepare(body, { hashes: columnsOf(fields.filter((field) => field.body === at)) }, job);
+  return Promise.all(fields.map((field) => loader.passes.hashes(bodyOf(table, field), field.column, job)));
+}
+
+/** For each field, a hash of each of its cells. Deleted rows are among them. */
+export const columnHashes = async (services: Services, table: Table, fields: Field[], job: Job) =>
+  (await hashesOfFields(services, table, fields, job)).map(({ hashes }) => hashes);
+
+/** The hashes of the parts whose equal keys are sure to have equal hashes. `loosely` also takes those that are only likely to. */
+export async function usableHashes(services: Services, table: Table, parts: KeyPart[], job: Job, loosely = false) {
+  const all = await hashesOfFields(
+    services,
+    table,
+    parts.map(({ field }) => field),
+    job,
+  );
+  return parts.flatMap((part, at) => {
+    const { hashes, ascii } = all[at] as Hashes;
     const isSure = isHashSure(part, ascii) && part.operands[0].profile.nulls.length === 0;
-    if (isSure || (loosely && part.as === 'text')) usable.push(hashes);
-  }
-  return usable;
+    return isSure || (loosely && part.as === 'text') ? [hashes] : [];
+  });
 }
 
 const numbers = new WeakMap<object, number>();
@@ -30,26 +43,20 @@ const numberOf = (array: object) => numbers.get(array) ?? numbers.set(array, ++n
 const sharing = new Derived<Int32Array>();
 
 /** Every row whose parts have the same hashes as another's, or those of empty cells, and few others. They ascend. */
-function rowsAlike(table: Table, rows: Int32Array, parts: Int32Array[]): Int32Array {
-  return sharing.of(parts[0] ?? rows, [table.kept, parts.map(numberOf)], () => {
-    const hashes = combineHashes(parts, rows);
-    // Empty keys hash to 0, and are counted even if there is only one.
-    const lone = hashes.indexOf(0);
-    const found = rowsSharingHash(rows, hashes);
-    return lone < 0 || found.includes(rows[lone] as number)
-      ? found
-      : Int32Array.from([...found, rows[lone] as number]).sort();
+async function rowsAlike({ files }: Services, table: Table, parts: Int32Array[]): Promise<Int32Array> {
+  const [first] = parts;
+  if (!first) return keptRows(files, table);
+  const rows = table.kept ? await keptRows(files, table) : undefined;
+  return sharing.of(first, [table.kept, parts.map(numberOf)], () => {
+    const positions = positionsSharingHash(combineHashes(parts, rows));
+    return rows ? positions.map((position) => rows[position] as number) : positions;
   });
 }
 
 /** Every row that shares its key or has none, and few others. */
-export async function rowsThatMayRepeat(
-  services: Services,
-  table: Table,
-  key: KeyPart[],
-  job: Job,
-): Promise<Int32Array> {
-  const usable = await usableHashes(services, table, key, job);
-  const rows = await keptRows(services.files, table);
-  return rowsAlike(table, rows, usable);
-}
+export const rowsThatMayRepeat = async (services: Services, table: Table, key: KeyPart[], job: Job) =>
+  rowsAlike(services, table, await usableHashes(services, table, key, job));
+
+/** Every row whose cells in these fields are spelled as another's, and few others. */
+export const rowsThatMayBeEqual = async (services: Services, table: Table, fields: Field[], job: Job) =>
+  rowsAlike(services, table, await columnHashes(services, table, fields, job));

@@ -8,6 +8,8 @@ import type { RowList } from '../tables/row-list';
 import { type Extract, entriesAt } from '../tables/scan/extract';
 import { Growing } from '../tables/scan/growing';
 import { numberedRows } from '../tables/table';
+import type { Between } from './anti-joins';
+import { antiJoinBetween, antiJoinOn } from './anti-joins';
 import { distinctRows } from './distinct-rows';
 import type { ComparedPair } from './hashes';
 import { keysLike, withoutEqualKeys } from './unmatched-keys';
@@ -19,8 +21,10 @@ export interface Unmatched {
   /** Further conditions on both rows, and those on the source's alone. */
   conditions?: string[];
   filter?: string[];
-  /** Conditions that are sure to hold where the pairs' cells are the same. */
-  sameText?: string[];
+  /** Set if the only condition is that a value lies in a range. */
+  between?: Between;
+  /** Further pairs that are sure to be equal where the pairs' cells are the same. */
+  sameText?: [target: string, source: string][];
 }
 
 export interface RowQuestion {
@@ -58,30 +62,32 @@ async function eligibleEntries(scope: Scope, { source, filter = [] }: Unmatched)
   );
 }
 
-/** The entries that are left for SQL to decide, and the join that does so. */
-async function antiJoin(scope: Scope, dataset: DatasetSql, all: Extract | undefined, unmatched: Unmatched) {
-  const { source, pairs, conditions = [], filter = [], sameText = [] } = unmatched;
+/** A FROM clause for the rows that match nothing. */
+async function unmatchedFrom(scope: Scope, dataset: DatasetSql, all: Extract | undefined, unmatched: Unmatched) {
+  const { source, pairs, conditions = [], between, filter = [], sameText = [] } = unmatched;
   let [entries, known] = [all, await eligibleEntries(scope, unmatched)];
   if (entries && known) {
     const offered = { dataset: source, entries: known };
     if (conditions.length === 0) entries = withoutEqualKeys({ dataset, entries }, offered, pairs);
     known = keysLike({ dataset, entries }, offered, pairs);
   }
+  const left = { from: await fromEntries(scope, dataset, entries), row: dataset.row };
   const from = await fromEntries(scope, source, known);
-  const meets = [...pairs.map((pair) => `${pair.target} = ${pair.source}`), ...conditions, ...sameText];
-  return {
-    entries,
-    join: `ANTI JOIN ${filter.length ? `(FROM ${from} WHERE ${allOf(filter)}) AS ${source.alias}` : from}\nON ${allOf(meets)}`,
-  };
+  const right = filter.length ? `(FROM ${from} WHERE ${allOf(filter)}) AS ${source.alias}` : from;
+  const keys = [...pairs.map((pair): [string, string] => [pair.target, pair.source]), ...sameText];
+  const meets = allOf([...keys.map((key) => key.join(' = ')), ...conditions]);
+  await scope.ready('Comparing keys');
+  if (between) return `${left.from}\n${antiJoinBetween(left, right, keys, between)}`;
+  return `${left.from}\n${conditions.length ? await antiJoinOn(scope, left, right, meets) : `ANTI JOIN ${right}\nON ${meets}`}`;
 }
 
 /** All of a query but its columns. Where each of its rows stands for its equals, `distinct` says which those are. */
 async function plan(scope: Scope, dataset: DatasetSql, { joins = '', unmatched, where = 'true' }: RowQuestion) {
   const distinct = await distinctOf(scope, dataset);
-  const { entries, join } = unmatched
-    ? await antiJoin(scope, dataset, distinct?.keys, unmatched)
-    : { entries: distinct?.keys, join: '' };
-  return { from: `FROM ${await fromEntries(scope, dataset, entries)}\n${join}${joins}\nWHERE ${where}`, distinct };
+  const from = await (unmatched
+    ? unmatchedFrom(scope, dataset, distinct?.keys, unmatched)
+    : fromEntries(scope, dataset, distinct?.keys));
+  return { from: `FROM ${from}${joins && `\n${joins}`}\nWHERE ${where}`, distinct };
 }
 
 /** The rows that pass. Each has the first of those with its `key` as its lead, and a `label`, which is SQL for an integer. */

@@ -24,6 +24,11 @@ export class Profiler {
     await this.detect(table, fields, job);
   }
 
+  /** Whether one of these has a cell such as `NULL`, which is empty only if another field shows that it is. */
+  async dependsOnOthers(table: Table, fields: Field[], job: Job): Promise<boolean> {
+    return (await this.detect(table, fields, job)).some(({ unproven }) => unproven.length > 0);
+  }
+
   /**
    * The field's profile. Its file's other fields are looked at only when they could settle something. With `expected`,
    * it gets a notation of that kind even if most of its cells are odd.

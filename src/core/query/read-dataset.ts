@@ -62,20 +62,31 @@ function rulesFor(wanted: Notation | undefined, members: Member[], parts: Field[
   });
 }
 
+const fieldsNamed = (table: Table, names: string[]) => names.map((name) => findField(table, name) as Field);
+
+/** The fields to join: those `needed` if that is known, and otherwise all. */
+async function namesToJoin(profiler: Profiler, members: Member[], needed: string[] | undefined, job: Job) {
+  const [first, ...others] = members as [Member, ...Member[]];
+  for (const other of others) checkSameFields(first, other);
+  const all = first.table.fields.map(({ name }) => name);
+  for (const { table } of needed ? members : [])
+    if (await profiler.dependsOnOthers(table, fieldsNamed(table, needed ?? []), job)) return all;
+  return needed ?? all;
+}
+
 async function stackMembers(
   files: Files,
   profiler: Profiler,
   members: Member[],
+  names: string[],
   settings: ReadOptions,
   job: Job,
 ): Promise<Table> {
-  const [first, ...others] = members as [Member, ...Member[]];
-  for (const other of others) checkSameFields(first, other);
   const layers: Layer[] = members.map(({ table }) => ({ table, columns: [] }));
   const fields: NewField[] = [];
   const rivalColumns: ColumnRule[][] = [];
-  for (const { table } of members) await profiler.prepare(table, table.fields, job);
-  for (const { name } of first.table.fields) {
+  for (const { table } of members) await profiler.prepare(table, fieldsNamed(table, names), job);
+  for (const name of names) {
     const parts = members.map(({ table }) => findField(table, name) as Field);
     const chosen = settings.types?.find(({ field }) => looseName(field) === looseName(name))?.as;
     const profiles: Profile[] = [];
@@ -111,7 +122,7 @@ async function stackMembers(
       storedNumbers: (wanted?.format === 'number-point' && parts.some((part) => part.storedNumbers)) || undefined,
       rival: other && {
         // After all the fields, and `File`.
-        column: first.table.fields.length + rivalColumns.length,
+        column: names.length + rivalColumns.length,
         format: other.format,
         example: { file: members[openAt]?.info.name ?? '', text: examples?.[0]?.text ?? '' },
       },
@@ -163,17 +174,23 @@ export async function readMembers(
 
 export const isJoined = (uploads: Upload[], { fileField }: ReadOptions): boolean => uploads.length > 1 || !!fileField;
 
-/** One file, or several with the same fields, as one table. Several get a `File` field. */
+/**
+ * One file, or several with the same fields, as one table. Several get a `File` field. They are typed to be
+ * joined, which a table that is never saved can limit to the fields that are `needed`.
+ */
 export async function readDataset(
   { files, profiler }: Services,
   reader: Reader,
   uploads: Upload[],
   settings: ReadOptions,
   job: Job,
+  needed?: string[],
 ) {
   const members = await readMembers(reader, uploads, settings);
   const [only] = members;
   if (!only) throw new Refusal('settings', 'A dataset needs at least one file.');
-  const table = isJoined(uploads, settings) ? await stackMembers(files, profiler, members, settings, job) : only.table;
+  const table = isJoined(uploads, settings)
+    ? await stackMembers(files, profiler, members, await namesToJoin(profiler, members, needed, job), settings, job)
+    : only.table;
   return { table: withMeaning(table, settings), infos: members.map(({ info }) => info) };
 }

@@ -108,6 +108,17 @@ export class Scope {
     return selectOne<Row>(await this.engine(), this.noted(sql), this.context.job);
   }
 
+  /** Loads what the SQL built so far reads, and then tells the user what comes next. */
+  async ready(label: string): Promise<void> {
+    await this.engine();
+    this.context.job.report({ label });
+  }
+
+  /** The engine's plan for a query, as text. */
+  async explain(sql: string): Promise<string> {
+    return (await select(await this.engine(), `EXPLAIN ${sql}`, this.context.job)).join();
+  }
+
   protected noted(sql: string): string {
     this.statements.push(sql);
     return sql;

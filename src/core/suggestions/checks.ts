@@ -1,7 +1,7 @@
 import type { Job } from '../base/job';
-import type { Services } from '../query/services';
-import type { Table } from '../tables/table';
 import { byOneField, bySeveralFields, type Candidate, LEAST_UNIQUE, withScope } from './candidates';
+import type { Counter } from './counter';
+import { WHOLE_OVERLAP } from './counter';
 import {
   AGREES,
   agreement,
@@ -15,10 +15,9 @@ import {
   pointsOf,
   SURE,
 } from './evidence';
-import { countRepeats } from './key-fields';
 import { isAttribute } from './names';
-import { lookedUpOverlap, sampledOverlap } from './overlap';
-import { type Column, type Sample, sampleOf, uniqueness } from './sample';
+import { sampledOverlap } from './overlap';
+import { type Column, type Sample, uniqueness } from './sample';
 
 export interface Check {
   target: string;
@@ -31,31 +30,22 @@ export interface Suggestion extends Check {
   sure: boolean;
 }
 
-interface Dataset {
-  name: string;
-  table: Table;
-}
-
 /** `isTurned` is set where the evidence is for the check the other way round. */
 type Weighed = Candidate & { points: number; isTurned?: boolean };
 
 const MOST_SUGGESTED = 4;
 const MOST_LOOKUPS = 8;
-/** The most that a look-up could find. */
-const WHOLE_OVERLAP: Overlap = { rate: 1, hits: 200 };
 /** Without a word from the names, this share of the target must match. */
 const LEAST_RATE = 0.4;
 
 /** Of all rows. A sample misses most repeats of a file that lists its keys once for each of a few companies. */
-const uniquenessOf = async (services: Services, source: Sample, key: Column[], job: Job) =>
-  source.whole
-    ? uniqueness(key, source.size)
-    : 1 - (await countRepeats(services, source, key, job)) / source.table.rowCount;
+const uniquenessOf = async (counter: Counter, source: Sample, key: Column[]) =>
+  source.whole ? uniqueness(key, source.size) : 1 - (await counter.repeats(source, key)) / source.table.rowCount;
 
 const mostPoints = (all: Weighed[]) => Math.max(PLAUSIBLE, ...all.map(({ points }) => points));
 
 /** Adds the candidates to `weighed`, with their points. A large source is read only for one that could come near the top. */
-async function weigh(services: Services, candidates: Candidate[], weighed: Weighed[], job: Job): Promise<void> {
+async function weigh(counter: Counter, candidates: Candidate[], weighed: Weighed[]): Promise<void> {
   const points = ({ links, target, source, uniqueness }: Candidate, overlap: Overlap) =>
     pointsOf(links, target, source, uniqueness, overlap);
   const add = (candidate: Candidate, overlap: Overlap) => {
@@ -78,8 +68,8 @@ async function weigh(services: Services, candidates: Candidate[], weighed: Weigh
       continue;
     }
     const [{ source: column }, second] = links as [Link, Link?];
-    if (!second) candidate.uniqueness = column.uniqueness = await uniquenessOf(services, source, [column], job);
-    add(candidate, overlap ?? (await lookedUpOverlap(services, links, source, job)));
+    if (!second) candidate.uniqueness = column.uniqueness = await uniquenessOf(counter, source, [column]);
+    add(candidate, overlap ?? (await counter.overlap(links, source)));
   }
 }
 
@@ -126,9 +116,9 @@ function isSure(all: Weighed[]): boolean {
 }
 
 /** The checks between two datasets, best first. With a `target`, they all have that one. */
-async function checksBetween(services: Services, one: Sample, other: Sample, target: string | undefined, job: Job) {
+async function checksBetween(counter: Counter, one: Sample, other: Sample, target: string | undefined) {
   const ways: [Sample, Sample][] =
-    one === other
+    one.name === other.name
       ? [[one, one]]
       : [
           [one, other],
@@ -139,9 +129,9 @@ async function checksBetween(services: Services, one: Sample, other: Sample, tar
     weighed.some((each) => each.points >= SURE && (each.source !== source || each.uniqueness === 1));
   // The smaller source goes first, since what it shows can spare the larger one from being read.
   for (const [from, to] of ways.sort(([, a], [, b]) => a.table.rowCount - b.table.rowCount)) {
-    await weigh(services, byOneField(from, to), weighed, job);
+    await weigh(counter, byOneField(from, to), weighed);
     if (!to.whole && hasKey(to)) continue;
-    await weigh(services, await bySeveralFields(from, to, (key) => uniquenessOf(services, to, key, job)), weighed, job);
+    await weigh(counter, await bySeveralFields(from, to, (key) => uniquenessOf(counter, to, key)), weighed);
   }
   // Where a code leads to the same rows as a name does, the name was only carried along.
   const isByName = ({ links }: Weighed) => links.some((link) => isWording(link.source));
@@ -180,21 +170,18 @@ export interface Wanted {
 
 /** Relations among datasets, from their names and their fields' names and values. The likeliest comes first. */
 export async function suggestChecks(
-  services: Services,
-  datasets: Dataset[],
+  counter: Counter,
+  samples: Sample[],
   { target, involving = target }: Wanted,
   job: Job,
 ): Promise<Suggestion[]> {
-  const samples = new Map<string, Sample>();
-  for (const { name, table } of datasets) samples.set(name, await sampleOf(services.files, table, name));
   const found: (Weighed & { sure: boolean })[] = [];
-  for (const [at, one] of datasets.entries()) {
-    for (const other of datasets
+  for (const [at, one] of samples.entries()) {
+    for (const other of samples
       .slice(at + 1)
       .filter(({ name }) => !involving || [name, one.name].includes(involving))) {
       job.signal.throwIfAborted();
-      const [a, b] = [one, other].map(({ name }) => samples.get(name) as Sample) as [Sample, Sample];
-      found.push(...(await checksBetween(services, a, b, target, job)));
+      found.push(...(await checksBetween(counter, one, other, target)));
     }
   }
   // A field that fits two sources, such as this year's list and last year's, is sure of neither.

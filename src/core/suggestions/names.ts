@@ -67,6 +67,8 @@ export const isEntity = has(
 export const isMoney = has(
   /^(?:amount|amt|total|balance|debit$|net$|gross|value|quantity|qty|betrag|saldo|soll|montant|import[eo]|bedrag|freight)/,
 );
+/** Money that can be totalled on its own, as a quantity or a debit without its credit cannot. */
+export const isTotalled = has(/^(?:amount|amt|balance|value|betrag|saldo|montant|import[eo]|bedrag)/);
 export const isMeasure = has(/^(?:day|hour|week|month|year|period|age|count|percent|rate|weight|size|stock)$/);
 /** For a file's name: it lists what happened, or it lists things. */
 export const isAboutEvents = has(

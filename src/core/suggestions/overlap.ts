@@ -1,12 +1,6 @@
-import { select } from '../base/engine';
-import type { Job } from '../base/job';
-import { textColumn } from '../query/loader';
-import type { Services } from '../query/services';
-import { DUCKDB } from '../sql/dialect';
-import { literal } from '../sql/quoting';
-import { foldedSql } from '../values/folds';
+import { combineHashes, hashOfText, positionsOfHashes } from '../tables/scan/key-hashes';
 import type { Link, Overlap } from './evidence';
-import { FORGIVEN, type Sample, tuples } from './sample';
+import { type Sample, tuples } from './sample';
 
 const LOOKED_UP = 200;
 /** With fewer hits than this between two samples, their rate says little. */
@@ -28,20 +22,13 @@ export function sampledOverlap(links: Link[], source: Sample): Overlap | undefin
   return hits >= TELLING_HITS && scaled > 0.6 ? { rate: Math.min(1, scaled), hits } : undefined;
 }
 
-/** Looks some of the target's keys up in all rows of the source. */
-export async function lookedUpOverlap(
-  { engine, loader }: Services,
-  links: Link[],
-  { table }: Sample,
-  job: Job,
-): Promise<Overlap> {
+/** Looks some of the target's keys up among the hashes of the source's, which forgive as much as a sample's keys do. */
+export function hashedOverlap(links: Link[], offered: Int32Array): Overlap {
   const all = targetKeys(links);
   const some = all.filter((_, at) => at % Math.ceil(all.length / LOOKED_UP) === 0);
-  if (some.length === 0) return { rate: 0, hits: 0 };
-  const fields = links.map(({ source }) => source.field);
-  await loader.load(table, fields, job);
-  const key = fields.map((field) => foldedSql(textColumn(field), FORGIVEN, DUCKDB)).join(' || chr(0) || ');
-  const sql = `SELECT DISTINCT key FROM (SELECT ${key} AS key FROM ${loader.rows(table, fields)})
-    SEMI JOIN (VALUES ${some.map((each) => `(${literal(each)})`).join(', ')}) AS wanted(key) USING (key)`;
-  return overlapWith(some, new Set((await select<[string]>(engine, sql, job)).flat()));
+  const wanted = combineHashes(
+    links.map((_, part) => Int32Array.from(some, (key) => hashOfText(key.split('\0')[part] as string))),
+  );
+  const found = new Set(positionsOfHashes(offered, wanted).map((position) => offered[position] as number));
+  return overlapWith(some, new Set(some.filter((_, at) => found.has(wanted[at] as number))));
 }

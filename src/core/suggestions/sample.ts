@@ -44,7 +44,7 @@ export interface Sample {
 }
 
 /** What a key may have lost or gained on its way from one system to another. */
-export const FORGIVEN: Ignorable[] = ['spaces', 'case', 'leading-zeros'];
+const FORGIVEN: Ignorable[] = ['spaces', 'case', 'leading-zeros'];
 
 const forgiving = (cell: Cell) => (cell === null || cell === 'NULL' ? null : foldedText(cell, FORGIVEN) || null);
 
@@ -106,15 +106,28 @@ export async function sampleOf(files: Files, table: Table, name = ''): Promise<S
     whole ? at : Math.floor((Math.floor(at / run) * table.rowCount) / RUNS) + (at % run),
   );
   const rows = await readRows(files, only(table, fields), kept ? places.map((at) => kept[at] as number) : places);
-  const columns = fields.map((field, at) =>
+  return sampleFrom(
+    name,
+    table,
+    rows.map(({ cells }) => cells),
+    run,
+  );
+}
+
+export const samplesOf = (files: Files, datasets: { name: string; table: Table }[]): Promise<Sample[]> =>
+  Promise.all(datasets.map(({ name, table }) => sampleOf(files, table, name)));
+
+/** `rows` have a cell for each user field, and were drawn in runs of `run` neighbours. */
+export function sampleFrom(name: string, table: Table, rows: Cell[][], run = rows.length): Sample {
+  const columns = userFields(table).map((field, at) =>
     columnOf(
       field,
-      rows.map((row) => row.cells[at] ?? null),
+      rows.map((cells) => cells[at] || null),
       run,
       table.rowCount,
     ),
   );
-  return { name, subjects: subjectsOf(name), table, columns, size: rows.length, whole };
+  return { name, subjects: subjectsOf(name), table, columns, size: rows.length, whole: rows.length === table.rowCount };
 }
 
 /** The tuples of the rows in which no part is empty. */

@@ -10,7 +10,7 @@ import { freeDatasetName } from './renaming';
 import type { Workspace } from './workspace';
 
 /** What the datasets' names start with, such as `Ledger` for `Ledger DE` and `Ledger FR`. */
-function sharedName([first = '', ...others]: string[]): string {
+export function sharedName([first = '', ...others]: string[]): string {
   const shared = [...first].filter((_, at) => others.every((other) => other.startsWith(first.slice(0, at + 1))));
   return shared.join('').replace(/[\s\p{P}\d]+$/u, '') || 'Combined files';
 }
@@ -39,8 +39,8 @@ function joinOptions(members: { file: string; read: ReadOptions }[]): ReadOption
   return mergeOptions(shared, { files: files.length ? files : undefined });
 }
 
-/** Makes one dataset of several, and returns its name. Those that a DTP, a test or a run needs stay beside it. */
-export async function joinDatasets(workspace: Workspace, draft: Manifest, names: string[], job: Job) {
+/** The load that makes one dataset of several. They leave `draft`, but for those that a DTP, a test or a run needs. */
+export function planJoin(draft: Manifest, names: string[]) {
   const taken: string[] = [];
   const members = names.flatMap((name) => {
     const { files = [], reading = {} } = lastLoaded(requireDataset(draft, name)) ?? {};
@@ -59,6 +59,12 @@ export async function joinDatasets(workspace: Workspace, draft: Manifest, names:
   );
   const dataset = freeDatasetName(draft, sharedName(names));
   const reading = joinOptions(members.map(({ upload, read }) => ({ file: upload.name, read })));
-  await loadVersion(workspace, draft, { dataset, uploads: members.map(({ upload }) => upload), reading }, job);
-  return dataset;
+  return { dataset, uploads: members.map(({ upload }) => upload), reading };
+}
+
+/** Makes one dataset of several, and returns its name. */
+export async function joinDatasets(workspace: Workspace, draft: Manifest, names: string[], job: Job) {
+  const load = planJoin(draft, names);
+  await loadVersion(workspace, draft, load, job);
+  return load.dataset;
 }

@@ -25,6 +25,7 @@ import {
   type Version,
 } from './manifest';
 import { compareMembers, memberWarnings, withLostTotals } from './members';
+import type { Foresight } from './read-ahead';
 import { type Foreseen, readAhead } from './read-ahead';
 import { fingerprint, fingerprintOfFiles, UNKNOWN_ROWS } from './sources';
 import type { Workspace } from './workspace';
@@ -42,11 +43,12 @@ export async function readContent(
   uploads: Upload[],
   reading: ReadOptions,
   job: Job,
-  foreseen?: Foreseen,
+  foresight: Foresight = {},
 ): Promise<Content> {
-  const reader = workspace.reader(job);
-  await readAhead(workspace.services, reader, uploads, reading, foreseen, job);
-  const { table, infos } = await readDataset(workspace.services, reader, uploads, reading, job);
+  const [{ services }, { isPassing }] = [workspace, foresight];
+  const reader = workspace.reader(job, !isPassing);
+  const needed = await readAhead(services, reader, uploads, reading, foresight, job);
+  const { table, infos } = await readDataset(services, reader, uploads, reading, job, isPassing ? needed : undefined);
   return { table, files: infos, reading };
 }
 
@@ -130,7 +132,7 @@ export async function loadVersion(
   dtp?: Dtp,
 ): Promise<Version> {
   const { uploads, reading } = planLoad(draft, load);
-  const content = await readContent(workspace, uploads, reading, job, foreseenBy(dtp, load.dataset));
+  const content = await readContent(workspace, uploads, reading, job, { foreseen: foreseenBy(dtp, load.dataset) });
   const before = lastLoaded(findDataset(draft, load.dataset));
   const members = compareMembers(before, content.files, load);
   const warnings = memberWarnings((before?.files.length ?? 0) > 1 ? members : { ...members, unchangedFiles: [] });

@@ -198,7 +198,7 @@ async function describeLoad(workspace: Workspace, within: Manifest, dtp: Dtp | u
       workspace.reader(job),
       unanswered.uploads,
       unanswered.reading,
-      foreseenBy(dtp, dataset),
+      { foreseen: foreseenBy(dtp, dataset) },
       job,
     );
     const headers = await headersOf(workspace, uploads, unanswered.reading, job);

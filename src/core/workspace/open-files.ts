@@ -1,6 +1,7 @@
 // Files that have been opened or read and not saved yet, so that one which was just previewed is not read again.
 
 import type { Job } from '../base/job';
+import { unlessCancelled } from '../base/job';
 import type { FileId } from '../base/store';
 import type { Reader } from '../query/read-dataset';
 import type { Services } from '../query/services';
@@ -37,7 +38,9 @@ export class OpenFiles {
         const entry = await entryOf(upload, layout);
         entry.content ??= await entry.opened.read(job);
         const { table, info } = structuredClone(entry.content);
-        return { table, info: { ...info, sha256: hashes ? await files.sha256(upload.file) : '' } };
+        if (hashes) job.report({ label: `Storing ${upload.name}` });
+        const sha256 = hashes ? await unlessCancelled(files.sha256(upload.file), job) : '';
+        return { table, info: { ...info, sha256 } };
       },
     };
   }

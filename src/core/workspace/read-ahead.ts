@@ -19,7 +19,7 @@ import { findField, type Table } from '../tables/table';
 export type Foreseen = [key: string, use: Use];
 
 /** The fields that a plain file will have, with no rows yet. */
-const tableAhead = ({ fields, file }: Plain, options: ReadOptions): Table =>
+export const tableAhead = ({ fields, file }: Plain, options: ReadOptions): Table =>
   withMeaning(
     {
       bodies: [{ id: file.file, rowCount: 0, width: file.width, segments: [] }],
@@ -45,22 +45,30 @@ function wantedBy([key, use]: Foreseen, table: Table, { head }: Plain) {
   }
 }
 
-/** Starts one pass over those of a dataset's files that seem plain. */
+export interface Foresight {
+  foreseen?: Foreseen;
+  /** Set where the table serves only that use and is never saved. Its files are then neither hashed nor typed whole. */
+  isPassing?: boolean;
+  /** Set if a suggestion will ask whether the fields of that use are a key. */
+  hashesKey?: boolean;
+}
+
+/** Starts one pass over those of a dataset's files that seem plain. Returns the names of the fields that it foresees. */
 export async function readAhead(
   { files, loader }: Services,
   reader: Reader,
   uploads: Upload[],
   settings: ReadOptions,
-  foreseen: Foreseen | undefined,
+  { foreseen, isPassing, hashesKey }: Foresight,
   job: Job,
-) {
+): Promise<string[] | undefined> {
   const members: { plain: Plain; table: Table }[] = [];
   for (const { upload, layout, options } of planMembers(uploads, settings)) {
     const { plain } = await reader.open(upload, layout);
     if (plain) members.push({ plain, table: tableAhead(plain, options) });
   }
   const [first] = members;
-  if (!first) return;
+  if (!first) return undefined;
   const joins = isJoined(uploads, settings);
   const scanned = members.map(({ plain, table }) => ({
     ...plain.file,
@@ -68,9 +76,10 @@ export async function readAhead(
   }));
   const wanted = foreseen && wantedBy(foreseen, first.table, first.plain);
   const findable = wanted ? findableIn(wanted, 0, await bytesOf(files, scanned)) : {};
+  if (hashesKey) findable.hashes = findable.distinct;
   // Joining types every field of every file. What is found of all the files together needs them all to be plain.
   const own = members.length === uploads.length ? findable : { numbers: findable.numbers };
-  const shapes = joins ? [...first.table.fields.keys()] : findable.shapes;
+  const shapes = joins && !isPassing ? [...first.table.fields.keys()] : findable.shapes;
   loader.passes.start(
     scanned,
     { ...own, shapes },
@@ -80,4 +89,5 @@ export async function readAhead(
     )}`,
     job,
   );
+  return wanted?.fields.map(({ name }) => name);
 }

@@ -114,13 +114,13 @@ export function JustAdded() {
         <RefusedFile key={refused.upload.file} refused={refused} />
       ))}
       <Suspense>{joining && alike && <JoinDialog datasets={alike} onClose={() => setJoining(false)} />}</Suspense>
-      {added.length > 0 && (
+      {(added.length > 0 || !!arrivals.early?.suggestions.length) && (
         <Part
           title="Just added"
-          hint={all.length < 2 ? 'Add a second file to check one against the other.' : undefined}
-          actions={actions}
+          hint={all.length < 2 && !arrivals.adding ? 'Add a second file to check one against the other.' : undefined}
+          actions={added.length > 0 && actions}
         >
-          {!(alike && alike.length > 2) && <SuggestedChecks datasets={candidates} involving={involving} />}
+          <SuggestedChecks added={added} />
           <SimpleGrid cols={added.length > 1 ? 2 : 1} style={{ alignItems: 'start' }}>
             {added.map((dataset) => {
               const version = latest(dataset);

@@ -1,17 +1,30 @@
+import type { DatasetSummary } from '../../core/api/overview';
+import { useOverview } from '../backend/client';
 import { useQuery } from '../backend/use-query';
 import { SuggestionList } from '../shared/SuggestionList';
-import { startCheck } from './starting';
+import { useArrivals } from './arrivals';
+import { hasCopy, startSuggested } from './starting';
 
-/** Relations among the files just added, each one click from a check. */
-export function SuggestedChecks({ datasets, involving }: { datasets: string[]; involving?: string }) {
-  const { data } = useQuery('suggestChecks', datasets.length > 1 ? { datasets, involving } : undefined);
-  if (!data?.length) return null;
+/** Checks among the files just added, each one click from a DTP. They show while the files are still being stored. */
+export function SuggestedChecks({ added }: { added: DatasetSummary[] }) {
+  const { early, adding } = useArrivals();
+  const { datasets } = useOverview();
+  const { data, problem } = useQuery(
+    'secondLook',
+    adding || added.length === 0 ? undefined : { datasets: added.map(({ name }) => name) },
+    { version: JSON.stringify(datasets.map(({ versions }) => versions.at(-1)?.id)) },
+  );
+  const { suggestions = [], counted } = data ?? (problem ? undefined : early) ?? {};
+  // The rows of a file that was dropped twice would count twice.
+  if (suggestions.length === 0 || suggestions.some((suggested) => hasCopy(added, suggested))) return null;
   return (
     <SuggestionList
       label="Suggested checks"
       heading="Suggested checks, from the fields’ names and values"
-      suggestions={data}
-      onPick={(check) => startCheck(() => check)}
+      suggestions={suggestions}
+      counted={counted}
+      isEarly={!data}
+      onPick={startSuggested}
     />
   );
 }

@@ -1,10 +1,14 @@
+import type { DatasetSummary } from '../../core/api/overview';
 import type { MatchingFields } from '../../core/operations/matching/matching-fields';
 import type { Dtp } from '../../core/runs/dtp';
 import type { Check, Wanted } from '../../core/suggestions/checks';
+import type { Suggested } from '../../core/workspace/suggested';
 import { act } from '../backend/act';
 import type { ClientJob } from '../backend/client';
+import { useWorkspace } from '../backend/client';
+import { copyAmong } from '../dataset/joining';
 import { go, paths } from '../paths';
-import { clearArrivals } from './arrivals';
+import { clearArrivals, useArrivals } from './arrivals';
 
 /** Opens the DTP whose id `make` gives. */
 export async function openNewDtp(title: string, make: (job: ClientJob) => Promise<string | undefined>): Promise<void> {
@@ -40,8 +44,28 @@ export async function likeliestCheck(job: ClientJob, datasets: string[], wanted:
 export const startMissingKeys = (datasets: string[], wanted?: Wanted) =>
   startCheck((job) => likeliestCheck(job, datasets, wanted));
 
-export const startMultipleKeys = (target: string) =>
+export const startMultipleKeys = (target: string, keys?: string[]) =>
   startDtp('Making the DTP', () => ({
     name: `Duplicates in ${target}`,
-    operations: [{ operation: 'delete-multiple-keys', target }],
+    operations: [{ operation: 'delete-multiple-keys', target, keys }],
   }));
+
+/** Whether a suggestion would join two datasets that have the same file. */
+export const hasCopy = (datasets: DatasetSummary[], { joins = {} }: Suggested): boolean =>
+  Object.values(joins).some((names) => {
+    const parts = datasets.filter(({ name }) => names?.includes(name));
+    return parts.some((part) => copyAmong(parts, part));
+  });
+
+/** Waits until the files are stored, and does nothing if the suggestion was withdrawn then. */
+export async function startSuggested(suggested: Suggested): Promise<void> {
+  if ((await useArrivals.getState().adding) === false) return;
+  if (hasCopy(useWorkspace.getState().overview?.datasets ?? [], suggested)) return;
+  const { settings, joins } = suggested;
+  if ('keys' in settings) return startMultipleKeys(settings.target, settings.keys);
+  return startCheck(async (job) => {
+    const joined = (side: 'target' | 'source') =>
+      joins?.[side] ? job.call('joinDatasets', { datasets: joins[side] }) : settings[side];
+    return { ...settings, target: await joined('target'), source: await joined('source') };
+  });
+}

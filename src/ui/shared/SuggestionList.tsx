@@ -1,40 +1,77 @@
 import { Text, UnstyledButton } from '@mantine/core';
-import { count, matchShare } from '../../core/base/words';
-import type { Check, Suggestion } from '../../core/suggestions/checks';
+import { count, list, matchShare, plural } from '../../core/base/words';
+import { grouped } from '../../core/values/money';
+import type { Counted, Suggested } from '../../core/workspace/suggested';
 import { useQuery } from '../backend/use-query';
 
-function Suggested({ suggestion: { sure, ...check }, onPick }: { suggestion: Suggestion; onPick(check: Check): void }) {
-  const { target, source, match } = check;
-  const { data: counts } = useQuery('matchRate', check);
-  const pairs = match.map((pair) => (pair.target === pair.source ? pair.target : `${pair.target} → ${pair.source}`));
-  return (
-    <UnstyledButton className="suggestion" onClick={() => onPick(check)}>
-      <span className="wrap">
-        <b>{target}</b> against <b>{source}</b> <span className="muted">on</span> {pairs.join(', ')}
-        {!sure && <span className="muted"> (a guess)</span>}
-      </span>
-      <span className="muted">
-        {counts && `${matchShare(counts.rowsChecked, counts.missingRows)}, ${count(counts.missingRows)} missing`}
-      </span>
-    </UnstyledButton>
+function Title({ suggested: { settings, sure, joins } }: { suggested: Suggested }) {
+  const side = (name: string, parts?: string[]) => (
+    <>
+      <b>{name}</b>
+      {parts && ` (${parts.length} files)`}
+    </>
   );
+  const on = <span className="muted">on</span>;
+  if ('keys' in settings)
+    return (
+      <span className="wrap">
+        Duplicates in <b>{settings.target}</b> {on} {settings.keys.join(', ')}
+      </span>
+    );
+  const pairs = settings.match.map(({ target, source }) => (target === source ? target : `${target} → ${source}`));
+  return (
+    <span className="wrap">
+      {side(settings.target, joins?.target)} against {side(settings.source, joins?.source)} {on} {pairs.join(', ')}
+      {!sure && <span className="muted"> (a guess)</span>}
+    </span>
+  );
+}
+
+function outcome({ counts, totals = [] }: NonNullable<Counted>): string {
+  const { rowsIn = 0, rowsChecked, missingRows = 0, repeatedRows = 0, repeatedKeys = 0 } = counts;
+  if (rowsChecked === undefined) return `${plural(rowsIn, 'row')}, ${count(repeatedRows - repeatedKeys)} repeated`;
+  const nets = totals.filter(({ of, debits, credits }) => of === 'missing' && /[1-9]/.test(debits + credits));
+  const worth = list(
+    nets.map(({ net, currency = '' }) => `${grouped(net)} ${currency}`.trim()),
+    3,
+  );
+  return `${matchShare(rowsChecked, missingRows)}, ${count(missingRows)} missing${worth && `, worth ${worth}`}`;
 }
 
 interface Props {
   label: string;
   heading: string;
-  suggestions: Suggestion[];
-  onPick(check: Check): void;
+  suggestions: Suggested[];
+  /** What the first one finds, if that is known. */
+  counted?: Counted;
+  /** Set while the files are not stored, so that the others cannot be counted yet. */
+  isEarly?: boolean;
+  onPick(suggested: Suggested): void;
+}
+
+function Line({
+  suggested,
+  counted,
+  isEarly,
+  onPick,
+}: { suggested: Suggested } & Pick<Props, 'counted' | 'isEarly' | 'onPick'>) {
+  const { data = counted } = useQuery('countSuggested', counted === undefined && !isEarly ? suggested : undefined);
+  return (
+    <UnstyledButton className="suggestion" onClick={() => onPick(suggested)}>
+      <Title suggested={suggested} />
+      <span className="muted">{data && outcome(data)}</span>
+    </UnstyledButton>
+  );
 }
 
 /** Checks to pick from, each with what it would find. */
-export const SuggestionList = ({ label, heading, suggestions, onPick }: Props) => (
+export const SuggestionList = ({ label, heading, suggestions, counted, ...shared }: Props) => (
   <section aria-label={label} className="card">
     <Text size="xs" c="dimmed" fw={500} px={12} py={7} bg="var(--panel)">
       {heading}
     </Text>
-    {suggestions.map((suggestion) => (
-      <Suggested key={JSON.stringify(suggestion)} suggestion={suggestion} onPick={onPick} />
+    {suggestions.map((suggested, at) => (
+      <Line key={JSON.stringify(suggested)} suggested={suggested} counted={at ? undefined : counted} {...shared} />
     ))}
   </section>
 );

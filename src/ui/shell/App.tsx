@@ -104,6 +104,8 @@ export function App() {
   // Deferred, a screen is rendered in slices, and the page keeps answering meanwhile.
   const location = useDeferredValue(wanted);
   useWindowEvent('click', ignoreSecondClick, { capture: true });
+  // Closing the tab would end the work, so the browser asks first.
+  useWindowEvent('beforeunload', (event) => action && event.preventDefault());
   if (takeOver || failure) {
     const useHere = (
       <Button variant="filled" onClick={takeOver}>

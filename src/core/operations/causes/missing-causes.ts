@@ -108,7 +108,7 @@ export async function findCauses({ job }: Step, scope: Scope, plan: MatchPlan): 
   }
 
   // If the search was cut short, a key with no resemblance found gets no cause, since it may not really be absent.
-  const complete = tries <= MOST_TRIES;
+  const complete = tries <= MOST_TRIES && !parts.some(({ isCutShort }) => isCutShort);
   for (const key of keys.values()) if (complete || key.exists || key.best) hints.set(key.row, conclude(key, parts));
   const notes = [
     keys.size > MOST_TYPO_KEYS ? `The search for typos was cut short after ${count(MOST_TYPO_KEYS)} keys.` : [],

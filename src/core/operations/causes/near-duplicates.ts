@@ -5,7 +5,7 @@ import { causeOf, type Difference, type Hint, type Search } from '../../findings
 import { usableHashes } from '../../planner/repeats';
 import type { Scope } from '../../query/scope';
 import type { Step } from '../../steps/step';
-import { combineHashes, rowsSharingHash } from '../../tables/scan/key-hashes';
+import { combineHashes, positionsSharingHash } from '../../tables/scan/key-hashes';
 import { skeleton } from '../../values/loose-text';
 import type { compareKeyFields } from '../matching/key-fields';
 import { differencesOf } from './differences';
@@ -25,7 +25,7 @@ export async function findNearDuplicates(
   const parts = compare(step.scope());
   if (parts.every(({ as }) => as !== 'text')) return { hints, notes: [] };
   const usable = await usableHashes(step.services, step.scope().side('target').table, parts, step.job, true);
-  const candidates = rowsSharingHash(firsts, combineHashes(usable, firsts));
+  const candidates = positionsSharingHash(combineHashes(usable, firsts)).map((at) => firsts[at] as number);
   const searched = candidates.subarray(0, MOST_KEYS);
   const hashOf = new Map(Array.from(combineHashes(usable, searched), (hash, at) => [searched[at] as number, hash]));
 

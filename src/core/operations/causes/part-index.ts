@@ -16,6 +16,8 @@ export interface Relation {
 
 const NONE: Relation[] = [];
 const REMEMBERED = 100_000;
+/** Texts with the same letters and digits are compared with at most this many of the source's. */
+const MOST_ALIKE = 32;
 
 function addToIndex(index: Map<string, number[]>, tokens: string[], id: number): void {
   for (const token of tokens) {
@@ -35,7 +37,10 @@ export class PartIndex {
   private readonly whole = new Map<string, number[]>();
   private readonly typos = new TypoIndex();
   private readonly related = new Map<string, Relation[]>();
+  private readonly timesFound = new Map<string, number>();
   private recalled = 0;
+  /** Whether some texts were not compared, as too many look alike. */
+  isCutShort = false;
   /** Missing texts that some source row has in this part. */
   readonly present = new Set<number>();
 
@@ -74,6 +79,15 @@ export class PartIndex {
     return this.sides.byValue || bare === text ? [bare] : [bare, ...valuesIn(text.trim(), this.sides.formats[side])];
   }
 
+  /** Many texts on both sides may differ only in their marks. Comparing each with each would grow quadratically. */
+  private isCrowded(bare: string): boolean {
+    if ((this.bySpelling.get(bare)?.length ?? 0) <= MOST_ALIKE) return false;
+    const times = (this.timesFound.get(bare) ?? 0) + 1;
+    this.timesFound.set(bare, times);
+    this.isCutShort ||= times > MOST_ALIKE;
+    return times > MOST_ALIKE;
+  }
+
   private search(text: string, key: string): Relation[] {
     const bare = skeleton(text);
     let found: Map<number, Relation> | undefined;
@@ -87,6 +101,7 @@ export class PartIndex {
       this.present.add(id);
       return [];
     });
+    if (this.isCrowded(bare)) return found ? [...found.values()] : NONE;
     for (const token of this.spellings(text, bare, 1))
       note(this.bySpelling.get(token), (id) => differencesOf(this.texts[id] as string, text, this.sides));
     if (this.damaged.size)

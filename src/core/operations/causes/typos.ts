@@ -76,13 +76,13 @@ export class TypoIndex {
     if (this.skeletons.size === 0 || skeleton.length > MOST_CHARACTERS + 1) return [];
     this.sourceLengths[skeleton.length] = (this.sourceLengths[skeleton.length] as number) + 1;
     for (const word of wordsOf(text)) if (this.inSource.has(word)) this.inSource.set(word, true);
-    const found: number[] = [];
+    const found = new Set<number>();
     for (let n = shorten(skeleton) - 1; n >= 0; n--) {
       const at = slot(shortenings[n] as number);
       if (!((this.filter[at >> 3] as number) & (1 << (at & 7)))) continue;
-      for (const id of this.byHash.get(shortenings[n] as number) ?? []) if (!found.includes(id)) found.push(id);
+      for (const id of this.byHash.get(shortenings[n] as number) ?? []) found.add(id);
     }
-    return found;
+    return [...found];
   }
 
   /**

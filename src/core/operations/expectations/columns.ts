@@ -19,6 +19,18 @@ export function keyColumns(key: string[], tables: Table[]): number[] {
   });
 }
 
+/**
+ * Numbers bands of twice the tolerance's width, so that values within the tolerance lie in the same band or the next,
+ * whatever a double rounds away.
+ */
+function bandSql(value: string, { tolerance, toleranceMode }: Expectation): string {
+  const place =
+    toleranceMode === 'percent'
+      ? `ln(abs(${value}::DOUBLE) + 1e-300) / greatest(ln(1 + ${tolerance}::DOUBLE / 100), 1e-9)`
+      : `${value}::DOUBLE / ${tolerance}::DOUBLE`;
+  return `floor(least(greatest(coalesce(${place}, 0) / 2, -1e13), 1e13))::BIGINT`;
+}
+
 /** Names one of the selected columns on one side. */
 type Row = (name: string) => string;
 
@@ -67,7 +79,9 @@ export function pairColumns(scope: Scope, settings: Expectation, key: number[]) 
       const sameUnit = withUnits ? ` AND ${a(`u${at}`)} = ${b(`u${at}`)}` : '';
       return tolerant ? `(${same(a, b)} OR coalesce(${within}${sameUnit}, false))` : same(a, b);
     };
-    return { select, same, near, tolerant, notes: comparison.notes };
+    const hasBands = tolerant && operands.every(({ profile }) => !profile.odd);
+    const band = hasBands ? (row: Row) => bandSql(row(`v${at}`), settings) : undefined;
+    return { select, same, near, band, tolerant, notes: comparison.notes };
   });
 }
 

@@ -34,6 +34,18 @@ const holdsOthers = ({ expect }: Expectation, place: 0 | 1) =>
 
 const [A, B] = [(name: string) => `a.${name}`, (name: string) => `b.${name}`];
 
+/** SQL for the rows of `part` that `whole` does not have, not even within the tolerance. */
+function uncontainedSql(whole: string, part: string, columns: Columns, sameKey: string[]) {
+  const [same, near] = [columns.map((column) => column.same(A, B)), columns.map((column) => column.near(A, B))];
+  const unequal = `(FROM ${part} ANTI JOIN ${whole} ON ${allOf([...sameKey, ...same])}) AS ${part}`;
+  if (!columns.some(({ tolerant }) => tolerant)) return unequal;
+  const band = columns.find((column) => column.band)?.band ?? (() => '0');
+  const [own, theirs] = [band((name) => `${part}.${name}`), band((name) => name)];
+  const banded = `(SELECT *, ${theirs} + unnest([-1, 0, 1]) AS band FROM (SELECT DISTINCT * EXCLUDE (r) FROM ${whole})) AS ${whole}`;
+  const matched = `SELECT DISTINCT ${part}.r FROM ${unequal} JOIN ${banded} ON ${allOf([...sameKey, `${own} = ${whole}.band`, ...near])}`;
+  return `(FROM ${unequal} ANTI JOIN (${matched}) USING (r)) AS ${part}`;
+}
+
 function differencesSql(expect: Expectation['expect'], columns: Columns, key: number[]): string {
   const all = columns.map((_, at) => `c${at}`).join(', ');
   const keys = key.map((at) => `c${at}`).join(', ');
@@ -49,8 +61,12 @@ function differencesSql(expect: Expectation['expect'], columns: Columns, key: nu
     return `${found}\nFROM ${left('a', 'b')}\nFULL JOIN ${left('b', 'a')} ON ${key.length ? `${sameKey} AND a.place = b.place` : 'a.place = -b.place'}\nWHERE a.r IS NULL OR b.r IS NULL OR NOT (${near})\nORDER BY a.r NULLS LAST, b.r`;
   }
   const [whole, part] = expect === 'contains' ? ['a', 'b'] : ['b', 'a'];
-  const unmatched = `(FROM ${part} ANTI JOIN ${whole} ON ${key.length ? `${sameKey} AND ` : ''}${near}) AS ${part}`;
-  return `${found}\nFROM ${unmatched}\nLEFT JOIN ${whole} ON ${sameKey}\nQUALIFY row_number() OVER (PARTITION BY ${part}.r ORDER BY ${columns.map((_, at) => `${whole}.c${at}`).join(', ')}, ${whole}.r) = 1\nORDER BY ${part}.r`;
+  const unmatched = uncontainedSql(whole, part, columns, key.length ? [sameKey] : []);
+  // A row that is not contained is shown beside the first of those with its key.
+  const firsts = key.length
+    ? `(FROM (FROM ${whole} SEMI JOIN unmatched AS ${part} ON ${sameKey}) QUALIFY row_number() OVER (PARTITION BY ${keys} ORDER BY ${all}, r) = 1) AS ${whole}`
+    : whole;
+  return `, unmatched AS MATERIALIZED (FROM ${unmatched})\n${found}\nFROM unmatched AS ${part}\nLEFT JOIN ${firsts} ON ${sameKey}\nORDER BY ${part}.r`;
 }
 
 async function checkKey(scope: Scope, sides: string, alias: string, name: string, key: number[]): Promise<string[]> {

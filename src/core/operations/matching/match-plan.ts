@@ -1,5 +1,5 @@
 import { Refusal } from '../../base/problem';
-import type { RowQuestion } from '../../planner/row-questions';
+import type { RowQuestion, Unmatched } from '../../planner/row-questions';
 import { filterSql } from '../../query/empty-cells';
 import type { Scope } from '../../query/scope';
 import { fieldsInFormula } from '../../sql/formula';
@@ -48,8 +48,15 @@ export async function planMatch(scope: Scope, settings: MatchingFields) {
   const checked = [...targetFilter, ...(settings.skipEmptyKeys ? [`NOT ${isEmpty}`] : [])];
   const sourceRows = () =>
     sourceFilter.length ? `(FROM ${source.from()} WHERE ${allOf(sourceFilter)}) AS source` : source.from();
-  const withoutMatch = (sameText: string[] = []): RowQuestion => ({
-    unmatched: { source, pairs, conditions, filter: sourceFilter, sameText },
+  const withoutMatch = (sameText?: Unmatched['sameText']): RowQuestion => ({
+    unmatched: {
+      source,
+      pairs,
+      conditions,
+      between: conditions.length === 1 ? ranges[0] : undefined,
+      filter: sourceFilter,
+      sameText,
+    },
     where: allOf(checked),
   });
   return {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Refusal } from '../../base/problem';
 import { list, quoted } from '../../base/words';
 import { amountSetting, exceptionsSetting } from '../../findings/settings';
+import type { Between } from '../../planner/anti-joins';
 import type { ComparedPair } from '../../planner/hashes';
 import type { DatasetSql } from '../../query/dataset-sql';
 import { blankAsEmpty, compareKeys } from '../../query/keys';
@@ -132,7 +133,7 @@ export function validBetweenSql(
   target: DatasetSql,
   source: DatasetSql,
   { date, from, to }: Validity,
-): { condition: string; value: string } {
+): Between & { condition: string } {
   if (!date || (!from && !to))
     throw new Refusal('settings', '“Valid between” needs a target date and at least one source field.');
   const kinds = new Set<string>();
@@ -153,13 +154,17 @@ export function validBetweenSql(
     }
     return side.calendarValue(field);
   };
-  const [value, first, last] = [bound(target, date), bound(source, from), bound(source, to)];
-  const end = `CAST(${last} AS TIMESTAMP(6))`;
-  const untilLast = kinds.has('date')
-    ? `if(${end} = CAST(${last} AS DATE), CAST(${value} AS DATE) <= ${end}, ${value} <= ${end})`
-    : `${value} <= ${last}`;
+  const [value, first, until] = [bound(target, date), bound(source, from), bound(source, to)];
+  const end = `CAST(${until} AS TIMESTAMP(6))`;
+  const hasDates = kinds.has('date');
+  const isDay = `${end} = CAST(${until} AS DATE)`;
+  const untilLast = hasDates
+    ? `if(${isDay}, CAST(${value} AS DATE) <= ${end}, ${value} <= ${end})`
+    : `${value} <= ${until}`;
   return {
     value,
+    first,
+    last: hasDates ? `if(${isDay}, ${end} + INTERVAL '23:59:59.999999', ${end})` : until,
     condition: `${value} IS NOT NULL AND coalesce(${value} >= ${first}, true) AND coalesce(${untilLast}, true)`,
   };
 }

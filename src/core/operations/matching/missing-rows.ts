@@ -21,7 +21,9 @@ async function countRespelled(
   { target, pairs, withoutMatch }: MatchPlan,
   missing: number,
 ): Promise<number> {
-  const sameText = pairs.filter((pair) => pair.spellingVaries).map(({ operands: [a, b] }) => `${a.text} = ${b.text}`);
+  const sameText = pairs
+    .filter((pair) => pair.spellingVaries)
+    .map(({ operands: [a, b] }): [string, string] => [a.text, b.text]);
   return sameText.length ? (await countRows(scope, target, withoutMatch(sameText))) - missing : 0;
 }
 

@@ -1,5 +1,4 @@
 import { skeleton } from '../../values/loose-text';
-import { rowsWhere } from '../rows';
 import { type Extract, spansOf } from './extract';
 import { Growing } from './growing';
 import { type Spans, spanText } from './spans';
@@ -28,6 +27,12 @@ function hashOf(bytes: Uint8Array, start: number, padded: number): number {
   return hash;
 }
 
+export function hashOfText(cell: string): number {
+  const text = cell.normalize();
+  const bytes = encoder.encode(/^[\0-\x7f]*$/.test(text) ? text : skeleton(text));
+  return hashOf(bytes, 0, bytes.length);
+}
+
 export interface Hashes {
   hashes: Int32Array;
   ascii: boolean;
@@ -50,19 +55,13 @@ export class KeyHashes {
       const end = bounds[bound + 1] as number;
       let bits = 0;
       for (let at = start; at < end; at++) bits |= bytes[at] === ESCAPE ? 128 : (bytes[at] as number);
-      hashes[first + place] =
-        bits < 128 ? hashOf(bytes, start, end) : this.hashText(spanText(bytes, start, end).normalize());
+      if (bits > 127) this.ascii = false;
+      hashes[first + place] = bits < 128 ? hashOf(bytes, start, end) : hashOfText(spanText(bytes, start, end));
     }
   }
 
   hashes(): Hashes {
     return { hashes: this.all.filled(), ascii: this.ascii };
-  }
-
-  private hashText(text: string): number {
-    this.ascii = false;
-    const bytes = encoder.encode(/^[\0-\x7f]*$/.test(text) ? text : skeleton(text));
-    return hashOf(bytes, 0, bytes.length);
   }
 }
 
@@ -87,37 +86,63 @@ export function combineHashes(parts: Int32Array[], rows?: Int32Array): Int32Arra
   return combined;
 }
 
-/** The positions of the `offered` hashes that are `wanted`, and of a few others. */
+/** The positions of the `offered` hashes that are `wanted`. They ascend. */
 export function positionsOfHashes(offered: Int32Array, wanted: Int32Array): Int32Array {
-  const shift = Math.max(4, Math.min(24, Math.clz32(wanted.length) - 8));
-  const bits = new Uint8Array(2 ** (29 - shift));
-  for (const hash of wanted)
-    bits[hash >>> (shift + 3)] = (bits[hash >>> (shift + 3)] as number) | (1 << ((hash >>> shift) & 7));
-  return rowsWhere(offered, (hash) => ((bits[hash >>> (shift + 3)] as number) & (1 << ((hash >>> shift) & 7))) !== 0);
+  // A bit for the start of each wanted hash rules most out, from far less memory than the table takes.
+  const shift = Math.max(4, Math.min(24, Math.clz32(wanted.length) - 5));
+  const [bits, table] = [new Uint8Array(2 ** (29 - shift)), new Int32Array(2 ** (33 - Math.clz32(wanted.length)))];
+  const slotOf = (hash: number) => {
+    let slot = hash & (table.length - 1);
+    while (table[slot] !== 0 && table[slot] !== hash) slot = (slot + 1) & (table.length - 1);
+    return slot;
+  };
+  for (const hash of wanted) {
+    (bits[hash >>> (shift + 3)] as number) |= 1 << ((hash >>> shift) & 7);
+    table[slotOf(hash)] = hash;
+  }
+  const [found, wantsZero] = [new Growing(Int32Array), wanted.includes(0)];
+  for (let at = 0; at < offered.length; at++) {
+    const hash = offered[at] as number;
+    if (((bits[hash >>> (shift + 3)] as number) & (1 << ((hash >>> shift) & 7))) === 0) continue;
+    if (hash === 0 ? wantsZero : table[slotOf(hash)] === hash) found.extend(1)[found.size - 1] = at;
+  }
+  return found.filled();
 }
 
-/** Those of `rows` that may share their hash with another. A few more than do, and never fewer. */
-export function rowsSharingHash(rows: Int32Array, hashes: Int32Array): Int32Array {
-  let [left, own] = [rows, hashes];
-  // Each round marks the slots that are hit twice, in a table small enough for the processor's cache.
-  for (const multiplier of [1, 0x9e3779b1, 0x85ebca6b]) {
-    const shift = Math.min(26, Math.max(2, Math.clz32(left.length) - 3));
-    const marks = new Uint8Array(2 ** (30 - shift));
-    for (let at = 0; at < own.length; at++) {
-      const slot = Math.imul(own[at] as number, multiplier) >>> shift;
-      const seen = marks[slot >> 2] as number;
-      const once = 1 << ((slot & 3) * 2);
-      marks[slot >> 2] = seen | once | ((seen & once) << 1);
-    }
-    const [kept, keptHashes] = [new Int32Array(left.length), new Int32Array(left.length)];
-    let size = 0;
-    for (let at = 0; at < own.length; at++) {
-      const slot = Math.imul(own[at] as number, multiplier) >>> shift;
-      kept[size] = left[at] as number;
-      keptHashes[size] = own[at] as number;
-      size += ((marks[slot >> 2] as number) >> ((slot & 3) * 2 + 1)) & 1;
-    }
-    [left, own] = [kept.subarray(0, size), keptHashes.subarray(0, size)];
+/** Hashes are sorted into groups of about this many, so that each group's table fits the processor's cache. */
+const GROUP_SIZE = 1 << 15;
+
+/** The positions of the hashes that occur more than once, or are 0 as an empty key's is. They ascend. */
+export function positionsSharingHash(hashes: Int32Array): Int32Array {
+  const shift = 32 - Math.max(1, Math.ceil(Math.log2(hashes.length / GROUP_SIZE)));
+  const starts = new Int32Array(2 ** (32 - shift) + 1);
+  for (let at = 0; at < hashes.length; at++) (starts[((hashes[at] as number) >>> shift) + 1] as number)++;
+  for (let group = 1; group < starts.length; group++) (starts[group] as number) += starts[group - 1] as number;
+  const [grouped, next] = [new Int32Array(hashes.length), starts.slice()];
+  for (let at = 0; at < hashes.length; at++)
+    grouped[(next[(hashes[at] as number) >>> shift] as number)++] = hashes[at] as number;
+
+  const repeated = new Growing(Int32Array);
+  repeated.extend(1);
+  // A group may be far larger than usual, but only through repeats, which take no room here.
+  let table = new Int32Array(2 ** Math.ceil(Math.log2(Math.min(hashes.length, GROUP_SIZE) * 4 + 4)));
+  for (let group = 0; group + 1 < starts.length; group++) {
+    const own = grouped.subarray(starts[group], starts[group + 1]);
+    while (!findRepeats(own, table.fill(0), repeated)) table = new Int32Array(table.length * 2);
   }
-  return left.slice();
+  return positionsOfHashes(hashes, repeated.filled());
+}
+
+/** Adds the hashes that were seen before to `repeated`. Gives up, and says so, if the table gets too full. */
+function findRepeats(hashes: Int32Array, table: Int32Array, repeated: Growing<Int32Array>): boolean {
+  const mask = table.length - 1;
+  for (let at = 0, room = table.length / 2; at < hashes.length; at++) {
+    const hash = hashes[at] as number;
+    let slot = hash & mask;
+    while (table[slot] !== 0 && table[slot] !== hash) slot = (slot + 1) & mask;
+    if (table[slot] === hash) repeated.extend(1)[repeated.size - 1] = hash;
+    else if (--room < 0) return false;
+    table[slot] = hash;
+  }
+  return true;
 }

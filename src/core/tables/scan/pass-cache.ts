@@ -137,10 +137,6 @@ export class PassCache {
     return this.recall(sharedKey('distinct', segmentsOf(body), columns));
   }
 
-  holdsDistinct(body: Body, columns: number[], job: Job): boolean {
-    return this.holds(sharedKey('distinct', segmentsOf(body), columns), job);
-  }
-
   /** The cells of some rows, which ascend. The files are read only if no pass has kept those columns. */
   async cells(body: Body, columns: number[], rows: Int32Array, job: Job): Promise<Extract> {
     const wanted = columns.map((column) => columnKey(segmentsOf(body), column));

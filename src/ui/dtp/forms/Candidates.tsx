@@ -2,7 +2,8 @@ import { findName } from '../../../core/base/words';
 import { type MatchingFields, nonBlank, type Pair } from '../../../core/operations/matching/matching-fields';
 import type { Operation } from '../../../core/operations/registry';
 import { definitionOf } from '../../../core/operations/registry';
-import type { Check } from '../../../core/suggestions/checks';
+import type { Check, Suggestion } from '../../../core/suggestions/checks';
+import type { Suggested } from '../../../core/workspace/suggested';
 import { useQuery } from '../../backend/use-query';
 import { SuggestionList } from '../../shared/SuggestionList';
 import { useSurroundings } from './context';
@@ -44,5 +45,12 @@ export function Candidates({ target, source, pairs = [], eitherWay, onPick }: Pr
     data[0]?.sure && !lacksOwnWay
       ? 'Pick this check, or add pairs of your own.'
       : 'The files do not show which check you mean. Pick one, or add pairs of your own.';
-  return <SuggestionList label="Possible checks" heading={heading} suggestions={data} onPick={onPick} />;
+  const suggestions = data.map(
+    ({ sure, ...check }): Suggested => ({ settings: { operation: 'check-missing-keys', ...check }, sure }),
+  );
+  const pick = (picked: Suggested) => {
+    const { sure, ...check } = data[suggestions.indexOf(picked)] as Suggestion;
+    onPick(check);
+  };
+  return <SuggestionList label="Possible checks" heading={heading} suggestions={suggestions} onPick={pick} />;
 }
