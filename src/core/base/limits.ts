@@ -5,7 +5,7 @@ export const LIMITS = {
   /** A text or Parquet file, and what a `.gz` or `.zip` unpacks to. */
   fileBytes: 20e9,
   workbookBytes: 200e6,
-  /** A workbook is parsed in memory, and one sheet's XML must fit in a JavaScript string. */
+  /** A workbook's cells are held in memory while it is read. */
   workbookUnpackedBytes: 500e6,
   zipFiles: 1000,
   fields: 2000,

@@ -1,14 +1,16 @@
-// Opens a workbook of any kind with SheetJS, mending first what that library would misread.
+// Opens a workbook of any kind. XLSX is streamed, and SheetJS reads the older and rarer kinds whole.
 import { type ParsingOptions, read, set_cptable, type WorkBook } from '@e965/xlsx';
-import type { Job } from '../base/job';
-import { checkSize, LIMITS } from '../base/limits';
-import { errorText, Refusal } from '../base/problem';
-import { type Files, readWhole, writeWhole } from '../base/store';
-import { readZip, writeZip } from '../base/zip';
-import type { Input } from './delimited';
-import { encodingOf } from './encoding';
-import { notATable } from './not-a-table';
-import { documentIn } from './zipped';
+import type { Job } from '../../base/job';
+import { checkSize, LIMITS } from '../../base/limits';
+import { errorText, Refusal } from '../../base/problem';
+import { readZip } from '../../base/zip';
+import type { Input } from '../delimited';
+import { encodingOf } from '../encoding';
+import { notATable } from '../not-a-table';
+import { documentIn } from '../zipped';
+import { type Book, SheetCells } from './book';
+import { cellReader } from './cell-text';
+import { XlsxPackage } from './xlsx';
 
 const OPTIONS: ParsingOptions = {
   dense: true,
@@ -20,41 +22,34 @@ const OPTIONS: ParsingOptions = {
   UTC: true,
 };
 
-/** The library cuts these to 16 bits, and has no format for the East Asian dates that Excel has built in. */
+/** SheetJS cuts these to 16 bits. */
 const WIDE_REFERENCE = /&#(?:x[\da-f]{5,6}|\d{5,7});/gi;
-const EAST_ASIAN_DATE = /(<(?:\w+:)?xf [^>]*numFmtId=")(?:2[7-9]|3[0-6]|5[0-8])"/g;
 
 const mended = (xml: string) =>
-  xml
-    .replace(WIDE_REFERENCE, (reference) => String.fromCodePoint(Number(`0${reference.slice(2, -1)}`)))
-    .replace(EAST_ASIAN_DATE, (found, start) => `${start}${/3[23]"$/.test(found) ? 21 : 22}"`);
+  xml.replace(WIDE_REFERENCE, (reference) => String.fromCodePoint(Number(`0${reference.slice(2, -1)}`)));
 
-/** SheetJS checks neither how far a workbook unpacks nor its checksums, and would read a damaged cell as it finds it. */
-async function checkedPackage(files: Files, { name, file, bytes }: Input, job: Job): Promise<Uint8Array> {
+function bookOf({ SheetNames, Sheets, Workbook }: WorkBook): Book {
+  const sheets = SheetNames.map((name, at) => {
+    const [sheet, cells] = [Sheets[name], new SheetCells(cellReader(Workbook?.WBProps?.date1904 === true))];
+    for (const [row, own = []] of (sheet?.['!data'] ?? []).entries())
+      for (const [column, cell] of own.entries()) if (cell) cells.add(row, column, cell);
+    for (const merge of sheet?.['!merges'] ?? []) cells.merges.push(merge);
+    return { name, isHidden: !!Workbook?.Sheets?.[at]?.Hidden, cells: sheet && cells };
+  });
+  return { sheets, asksToCalculate: false };
+}
+
+async function openPackage({ name, bytes }: Input, job: Job): Promise<Book> {
   const parts = await readZip(bytes);
   const kind = documentIn(parts);
   if (kind !== 'a workbook') throw notATable(name, kind ?? 'a zip inside another file');
   const size = [...parts.values()].reduce((sum, part) => sum + part.uncompressedSize, 0);
   checkSize(name, size, LIMITS.workbookUnpackedBytes, 'unpacks to');
-  const faulty = new Set<string>();
-  for (const [path, part] of parts) {
-    let [decoder, before] = [new TextDecoder(), ''];
-    const write = (chunk: Uint8Array) => {
-      const text = before + decoder.decode(chunk, { stream: true });
-      if (path.endsWith('.xml') && (text.includes('&#') || path.includes('styles')) && mended(text) !== text)
-        faulty.add(path);
-      before = text.slice(-200);
-    };
-    await part.getData(new WritableStream({ write }), { signal: job.signal });
-  }
-  if (faulty.size === 0) return readWhole(files, file);
-  const entries = [];
-  for (const [path, part] of parts) {
-    const content = new Uint8Array(await part.arrayBuffer());
-    const own = faulty.has(path) ? mended(new TextDecoder().decode(content)) : content;
-    entries.push({ name: path, file: await writeWhole(files, own) });
-  }
-  return readWhole(files, await writeZip(files, entries, job));
+  const streamed = await new XlsxPackage(name, parts, job).read();
+  if (streamed) return streamed;
+  // SheetJS ignores checksums, and would read a damaged cell as it finds it.
+  for (const part of parts.values()) await part.getData(new WritableStream(), { signal: job.signal });
+  return bookOf(read(await bytes.read(0, bytes.size), OPTIONS));
 }
 
 /** A web page's table or Excel's XML, which ERP systems save as `.xls`. */
@@ -85,17 +80,17 @@ async function openMarkup({ name, bytes }: Input, data: Uint8Array, job: Job): P
   return read(`<html>${decoded}`, { ...OPTIONS, type: 'string' });
 }
 
-export async function openWorkbook(files: Files, input: Input, job: Job): Promise<WorkBook> {
+export async function openWorkbook(input: Input, job: Job): Promise<Book> {
   const { name, bytes } = input;
   try {
     const [first] = await bytes.read(0, 1);
-    if (first === 0x50) return read(await checkedPackage(files, input, job), OPTIONS);
+    if (first === 0x50) return await openPackage(input, job);
     const data = await bytes.read(0, bytes.size);
-    if (first !== 0xd0) return await openMarkup(input, data, job);
+    if (first !== 0xd0) return bookOf(await openMarkup(input, data, job));
     if (/\.(?:doc|ppt|msg)$/i.test(name)) throw notATable(name, 'a Word, PowerPoint or Outlook file');
     // Excel 95 wrote its text in code pages.
     set_cptable(await import('@e965/xlsx/dist/cpexcel.full.mjs'));
-    return read(data, OPTIONS);
+    return bookOf(read(data, OPTIONS));
   } catch (error) {
     job.signal.throwIfAborted();
     if (error instanceof Refusal) throw error;

@@ -1,36 +1,39 @@
 // Which of a workbook's sheets are read.
-import type { WorkBook } from '@e965/xlsx';
-import { checkpoint, type Job } from '../base/job';
-import { checkSize, LIMITS } from '../base/limits';
-import { Refusal } from '../base/problem';
-import type { Files } from '../base/store';
-import { findName, freeName, list, looseName, quoted } from '../base/words';
-import { stackTables } from '../tables/stack';
-import type { Table } from '../tables/table';
-import type { Input } from './delimited';
-import { type ContentInfo, type LineCounts, noLines } from './file-info';
-import { isFilled } from './lines/records';
-import type { ReadOptions } from './settings';
-import { filledCount, rowsOf, Sheet } from './sheet';
-import type { Read } from './tabulate';
-import { openWorkbook } from './workbook-file';
+
+import { checkpoint, type Job } from '../../base/job';
+import { checkSize, LIMITS } from '../../base/limits';
+import { Refusal } from '../../base/problem';
+import type { Files } from '../../base/store';
+import { findName, freeName, list, looseName, quoted } from '../../base/words';
+import { stackTables } from '../../tables/stack';
+import type { Table } from '../../tables/table';
+import type { Input } from '../delimited';
+import { type ContentInfo, type LineCounts, noLines } from '../file-info';
+import { isFilled } from '../lines/records';
+import type { ReadOptions } from '../settings';
+import type { Read } from '../tabulate';
+import { type Book, type BookSheet, filledCount } from './book';
+import { openWorkbook } from './open';
+import { Sheet } from './sheet';
 
 /** The visible sheets with this many rows of this many cells. One that could not be parsed may have them. */
-const sheetsWith = (book: WorkBook, rows: number, cells: number) =>
-  book.SheetNames.filter((name, at) => {
+const sheetsWith = (book: Book, rows: number, cells: number) =>
+  book.sheets.filter((sheet) => {
     let found = 0;
-    const isFull =
-      !book.Sheets[name] || rowsOf(book.Sheets[name]).some((row) => filledCount(row) >= cells && ++found >= rows);
-    return isFull && !book.Workbook?.Sheets?.[at]?.Hidden;
+    return !sheet.isHidden && (sheet.cells?.rows.some((row) => filledCount(row) >= cells && ++found >= rows) ?? true);
   });
 
+const sheetNames = ({ sheets }: Book) => sheets.map(({ name }) => name);
+
 /** The first visible sheet that holds a table, so not a cover sheet; failing that, the first that holds anything. */
-function chooseSheet(file: string, book: WorkBook, wanted?: string): string {
-  const names = book.SheetNames;
-  if (wanted === undefined)
-    return sheetsWith(book, 2, 2)[0] ?? sheetsWith(book, 2, 1)[0] ?? sheetsWith(book, 1, 1)[0] ?? names[0] ?? '';
-  const found = findName(names, wanted);
-  if (found !== undefined) return found;
+function chooseSheet(file: string, book: Book, wanted?: string): BookSheet {
+  const names = sheetNames(book);
+  if (wanted === undefined) {
+    const [first] = [...sheetsWith(book, 2, 2), ...sheetsWith(book, 2, 1), ...sheetsWith(book, 1, 1), ...book.sheets];
+    return first ?? { name: '', isHidden: false };
+  }
+  const found = book.sheets.find(({ name }) => name === findName(names, wanted));
+  if (found) return found;
   const message = `${file} has no sheet ${quoted(wanted)}. Its sheets are ${list(names.map(quoted))}.`;
   throw new Refusal('settings', message, { place: { file } });
 }
@@ -90,7 +93,7 @@ async function joinSheets(files: Files, file: string, parts: Read[], job: Job): 
   return { body: table.bodies[0], fields: table.fields, origins: table.origins, info };
 }
 
-async function readSheets(files: Files, input: Input, book: WorkBook, settings: ReadOptions, job: Job): Promise<Read> {
+async function readSheets(files: Files, input: Input, book: Book, settings: ReadOptions, job: Job): Promise<Read> {
   const chosen = new Sheet(input, book, chooseSheet(input.name, book, settings.sheet));
   const read = await chosen.read(files, settings, job);
   const headersOf = (sheet: Sheet) => {
@@ -101,8 +104,8 @@ async function readSheets(files: Files, input: Input, book: WorkBook, settings: 
     }
   };
   const own = headersOf(chosen);
-  const others = sheetsWith(book, 2, 1).flatMap((name) =>
-    name === chosen.name || !book.Sheets[name] ? [] : new Sheet(input, book, name),
+  const others = sheetsWith(book, 2, 1).flatMap((sheet) =>
+    sheet.name === chosen.name || !sheet.cells ? [] : new Sheet(input, book, sheet),
   );
   // A sheet with one field more or less is still another month or company of the same table.
   const alike = others.filter((sheet) => {
@@ -132,10 +135,10 @@ async function readSheets(files: Files, input: Input, book: WorkBook, settings: 
 export async function readWorkbook(files: Files, input: Input, settings: ReadOptions, job: Job): Promise<Read> {
   checkSize(input.name, input.bytes.size, LIMITS.workbookBytes);
   await checkpoint(job, `Opening ${input.name}`);
-  const book = await openWorkbook(files, input, job);
+  const book = await openWorkbook(input, job);
   return readSheets(files, input, book, settings, job).catch((error) => {
     // Whatever is wrong with one sheet, another may be the one that was meant.
-    if (error instanceof Refusal) error.problem.sheets = book.SheetNames;
+    if (error instanceof Refusal) error.problem.sheets = sheetNames(book);
     throw error;
   });
 }

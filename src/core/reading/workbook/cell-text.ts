@@ -1,5 +1,5 @@
 import { type CellObject, SSF } from '@e965/xlsx';
-import { plainNumber } from '../values/plain-number';
+import { plainNumber } from '../../values/plain-number';
 
 const ERRORS: Record<number, string> = {
   0: '#NULL!',
@@ -53,10 +53,9 @@ function numberText(value: number): string {
 }
 
 /** Turns one workbook's cells into text: ISO for dates, and a number's stored value unless zeros pad it. */
-export function cellReader(date1904: boolean): (cell: CellObject | undefined) => string {
+export function cellReader(date1904: boolean): (cell: CellObject) => string {
   const formats = new Map<string, Shown>();
   return (cell) => {
-    if (cell?.v === undefined) return '';
     if (cell.t === 'b') return cell.v ? 'TRUE' : 'FALSE';
     if (cell.t === 'e') return ERRORS[cell.v as number] ?? cell.w ?? '#ERROR!';
     if (typeof cell.v !== 'number') return String(cell.v);

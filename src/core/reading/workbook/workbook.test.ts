@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
-import { tieout, workbook } from '../../../test/support';
+import { seeded } from '../../../../test/seeded';
+import { tieout, workbook } from '../../../../test/support';
 
 const { read, dedupe } = tieout();
 const book = (rows, options = {}) => ({
@@ -167,10 +168,45 @@ test('a wrong stated size hides no rows', async () => {
   ).toHaveLength(2);
 });
 
+test('each way in which programs spell a cell gives its text', async () => {
+  const cells = {
+    '<c t="inlineStr"><is><t xml:space="preserve"> a &amp; b </t></is></c>': ' a & b ',
+    '<c t="inlineStr"><is><r><t>東</t></r><r><rPr><b/></rPr><t>京</t></r><rPh><t>トウキョウ</t></rPh></is></c>': '東京',
+    '<c t="inlineStr"><is><t><![CDATA[<b>&amp;]]></t></is></c>': '<b>&amp;',
+    '<c t="inlineStr"><is><t>&#x1F600;_x0009__x005F_x0041_</t></is></c>': '😀\t_x0041_',
+    '<c t="d"><v>2026-01-31T00:00:00.000Z</v></c>': '2026-01-31',
+    '<c t="d"><v>2026-01-31T08:30:00</v></c>': '2026-01-31 08:30:00',
+    "<x:c t='str'><x:f>A1</x:f><x:v>0071</x:v></x:c>": '0071',
+    '<c>\n  <v>1.5E-3</v>\n</c>': '0.0015',
+    '<c t="b"><v>0</v></c>': 'FALSE',
+  };
+  const rows = Object.keys(cells).map((cell, at) => `<row><c t="str"><v>K${at}</v></c>${cell}</row>`);
+  const file = edited(book([['k', 'text']]), (xml) => xml.replace('</sheetData>', `${rows.join('')}$&`));
+  expect((await read(file)).rows.map(([, text]) => text)).toEqual(Object.values(cells));
+});
+
+test('a workbook gives the same rows streamed as XLSX and read whole as XLSB', async () => {
+  const random = seeded(19);
+  const pick = (choices) => choices[Math.floor(random() * choices.length)];
+  const cell = () =>
+    pick([
+      null,
+      random() < 0.5,
+      number(Math.floor(random() * 1e6) / 100, pick(['General', '#,##0.00', 'm/d/yy h:mm', '[h]:mm', '[>9]0.0;0'])),
+      number(Math.floor(random() * 5e4), pick(['000000', 'yyyy-mm-dd'])),
+      Array.from({ length: 9 }, () => pick(['ü', '<', '&', '"', '😀', ' ', '東', 'a', '\n'])).join(''),
+    ]);
+  // Enough rows for tags, references and characters to lie across the chunks in which the sheet is unpacked.
+  const rows = [['k', 'a', 'b', 'c'], ...Array.from({ length: 6000 }, (_, at) => [`K${at}`, cell(), cell(), cell()])];
+  const [streamed, whole] = [await read(book(rows)), await read(book(rows, { bookType: 'xlsb' }))];
+  expect(streamed.rows).toHaveLength(6000);
+  expect(streamed.rows).toEqual(whole.rows);
+});
+
 test('damage is refused', async () => {
   const file = book([['a'], [1], [2]]);
   await expect(read({ ...file, content: file.content.subarray(0, 2000) })).rejects.toThrow('damaged');
-  await expect(read(edited(file, (xml) => xml.slice(0, xml.indexOf('<row r="3"'))))).rejects.toThrow('is empty');
+  await expect(read(edited(file, (xml) => xml.slice(0, xml.indexOf('<row r="3"'))))).rejects.toThrow('damaged');
   await expect(read({ name: 'b.xlsx', content: 'a,b\n' })).rejects.toThrow('not an Excel workbook');
   const flipped = Buffer.from(file.content);
   flipped[flipped.indexOf('<v>2</v>') + 3] = 0x33;
