@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { chromium } from '@playwright/test';
@@ -26,13 +26,13 @@ const GESTURES = `
   new PerformanceObserver((list) => { for (const { duration } of list.getEntries()) longestTask = Math.max(longestTask, duration); }).observe({ type: 'longtask' });
 `;
 
-/** Resident memory of a browser's renderers, where `ps` can tell. */
-function rendererMegabytes(profile) {
-  if (process.platform === 'win32') return 0;
-  const lines = execFileSync('ps', ['-axww', '-o', 'rss=,args='], { encoding: 'utf8' }).split('\n');
-  return lines
-    .filter((line) => line.includes('--type=renderer') && line.includes(profile))
-    .reduce((most, line) => Math.max(most, Number.parseInt(line, 10) / 1000), 0);
+/** The most memory that any of a browser's renderers has held, where Linux tells. */
+function peakMegabytes(profile) {
+  if (process.platform !== 'linux') return 0;
+  const lines = execFileSync('ps', ['-axww', '-o', 'pid=,args='], { encoding: 'utf8' }).split('\n');
+  const peakOf = (line) =>
+    /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${Number.parseInt(line, 10)}/status`, 'utf8'))[1] / 1000;
+  return Math.max(...lines.filter((line) => line.includes('--type=renderer') && line.includes(profile)).map(peakOf));
 }
 
 /** Each measurement gets a new browser with a real profile on disk. */
@@ -43,20 +43,12 @@ async function inBrowser(url, work) {
     viewport: { width: 1360, height: 860 },
     serviceWorkers: 'block',
   });
-  let megabytes = 0;
-  const sample = () => {
-    megabytes = Math.max(megabytes, rendererMegabytes(profile));
-  };
-  const timer = setInterval(sample, 1500);
   try {
     await context.addInitScript(EXPOSE_WORKER + GESTURES);
     const [page] = context.pages();
     await page.goto(url);
-    const result = await work(page);
-    sample();
-    return { ...result, megabytes };
+    return { ...(await work(page)), megabytes: peakMegabytes(profile) };
   } finally {
-    clearInterval(timer);
     await context.close();
     rmSync(profile, { recursive: true, force: true });
   }

@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { nativeCommand, ourCommand } from './contenders';
 import { databaseContests } from './databases';
+import { growthContests } from './growth';
 import {
   faultyInputs,
   KEYS,
@@ -113,7 +114,7 @@ export function contests({ ours, peer }, rows) {
     ],
 
     reading() {
-      const { clean, german, irregular, report, workbook } = readingInputs(rows);
+      const { clean, german, irregular, report } = readingInputs(rows);
       const read = (file) =>
         ours(
           [file],
@@ -133,21 +134,52 @@ export function contests({ ours, peer }, rows) {
           title: `Read and type a printed report: ${rows.toLocaleString('en-US')} lines`,
           entrants: { 'Tieout, a clean file': read(clean), 'Tieout, with headings and subtotals': read(report) },
         },
-        { title: `Read and type a workbook: ${describe({ rows: rows / 5 })}`, entrants: { Tieout: read(workbook) } },
       ];
     },
 
-    workspace() {
-      const files = missingInputs({ rows });
+    workbooks() {
+      const [[ledger, chart], { workbook }] = [missingInputs({ rows }), readingInputs(rows)];
       const report = (format) =>
         ours(
-          files,
+          [ledger, chart],
           `${LOAD}
           const { run, operations } = await ask('run', { dtp: { name: 'Check', operations: [{ ...dtp(pairs()).operations[0], sourceFilter: "Name <> 'Rent'" }] } });
           restart();
           await ask('report', { audit: run, format: '${format}' });
           return operations[0].counts.missingRows;`,
         );
+      const flags = KEYS.composite.fields.flatMap((key) => ['--match', key]);
+      const anomalies = join(dirname(ledger), `anomalies-${rows}.csv`);
+      ourCommand(
+        ['check-missing-keys', ledger, chart, ...flags, '--source-filter', "Name <> 'Rent'", '--report', anomalies],
+        'missingRows',
+      )();
+      return [
+        {
+          title: `A workbook: ${describe({ rows: rows / 5 })}`,
+          entrants: {
+            'SheetJS, only reading': peer('sheetJs', 'read', [workbook]),
+            'Tieout, to the count': ours([workbook, chart], COUNTS.missing()),
+            'Tieout, to the saved run': ours([workbook, chart], CLICKS.missing()),
+          },
+        },
+        {
+          title: 'Write a report',
+          alike: true,
+          entrants: {
+            'SheetJS, the same rows': peer('sheetJs', 'write', [anomalies]),
+            'Tieout, XLSX': report('xlsx'),
+            'Tieout, CSV': report('csv'),
+            'Tieout, HTML': report('html'),
+          },
+        },
+      ];
+    },
+
+    growth: () => growthContests(ours),
+
+    workspace() {
+      const files = missingInputs({ rows });
       const reopen = ours(
         files,
         `${LOAD}
@@ -171,11 +203,6 @@ export function contests({ ours, peer }, rows) {
           title: `Preview again with an option changed: ${describe({ rows })}`,
           alike: true,
           entrants: { Again: previewed(true), 'First time': previewed(false) },
-        },
-        {
-          title: 'Write a report',
-          alike: true,
-          entrants: { CSV: report('csv'), HTML: report('html'), XLSX: report('xlsx') },
         },
         {
           title: `Reopen a workspace of ${rows.toLocaleString('en-US')} rows and 200 runs, until the Cockpit shows`,

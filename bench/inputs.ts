@@ -19,7 +19,7 @@ export const KEYS = {
 };
 
 /** Writes a seeded file once, and returns its path. */
-function generated(name, header, count, row, encoding = 'utf8') {
+export function generated(name, header, count, row, encoding = 'utf8') {
   const path = resolve(FOLDER, name);
   if (existsSync(path)) return path;
   mkdirSync(dirname(path), { recursive: true });

@@ -118,7 +118,7 @@ test('a result that would run in a spreadsheet downloads as a workbook, and mark
   expect((await cockpit.download('Download')).name).toBe('risky.xlsx');
 });
 
-test('a long run shows progress, and cancelling changes nothing', async ({ cockpit }) => {
+test('a long run shows progress, and a cancelled one is saved and changes nothing', async ({ cockpit }) => {
   await cockpit.drop({ 'a.csv': invoices(150_000), 'b.csv': invoices(150_000) });
   await expect(cockpit.page.getByRole('table', { name: 'First rows of b' })).toBeVisible();
   await cockpit.click('Check Missing Keys');
@@ -127,6 +127,8 @@ test('a long run shows progress, and cancelling changes nothing', async ({ cockp
   await cockpit.click('Run');
   await expect(cockpit.page.getByRole('status').filter({ hasText: 'Running · Comparing keys' })).toBeVisible();
   await cockpit.click('Cancel');
+  await expect(cockpit.verdict).toHaveText('Cancelled. Nothing was changed.');
+  await cockpit.page.reload();
   await expect(cockpit.verdict).toHaveText('Cancelled. Nothing was changed.');
 });
 

@@ -99,3 +99,39 @@ test('Delete Multiple Keys agrees with sorting each key’s rows', () =>
     ),
     { seed: SEED, numRuns: 100 },
   ));
+
+test('ranges find the rows that nested loops find, as valid-between and as a condition', () => {
+  const day = fc.option(fc.integer({ min: 10, max: 20 }).map((n) => `2026-01-${n}`));
+  const key = fc.constantFrom('a', 'b', null);
+  const rows = (...cells) => fc.array(fc.tuple(key, ...cells), { maxLength: 12 });
+  return fc.assert(
+    fc.asyncProperty(
+      rows(day),
+      rows(day, day),
+      fc.boolean(),
+      fc.boolean(),
+      async (some, others, isPaired, isFormula) => {
+        const postings = [['a', '2026-01-15'], ...some].map((row, at) => [...row, `row ${at}`]);
+        const versions = [['b', '2026-01-14', '2026-01-15'], ...others].map((row) => [...row, 'name']);
+        const settings = isFormula
+          ? { conditions: ['target.d >= source.since AND target.d <= source.until'] }
+          : { validBetween: [{ date: 'd', from: 'since', to: 'until' }] };
+        const { found = [], text } = await missing(
+          csv([['k', 'd', 'n'], ...postings]),
+          csv([['k', 'since', 'until', 'n'], ...versions]),
+          isPaired ? ['k'] : [],
+          settings,
+          options,
+        );
+        // An empty bound is open in valid-between, and fails a formula.
+        const meets = ([k, d], [own, since, until]) =>
+          (!isPaired || (k && k === own)) &&
+          d &&
+          (since ? since <= d : !isFormula) &&
+          (until ? d <= until : !isFormula);
+        expect(found, text).toEqual(postings.filter((row) => !versions.some((version) => meets(row, version))));
+      },
+    ),
+    { seed: SEED, numRuns: 60 },
+  );
+});

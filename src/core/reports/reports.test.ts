@@ -70,7 +70,7 @@ test('an XLSX report holds text as strings, with the audit, frozen headers and f
     ]),
   );
   const xml = strFromU8(unzipSync(content)['xl/worksheets/sheet2.xml']);
-  expect(xml).toMatch(/state="frozen".*a_x000D__x000A_b_x001B_.*<autoFilter ref="A1:[A-Z]13"/s);
+  expect(xml).toMatch(/state="frozen".*a_x000D_\nb_x001B_.*<autoFilter ref="A1:[A-Z]13"/s);
   expect(xml).not.toContain('<f>');
 });
 

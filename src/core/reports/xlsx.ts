@@ -1,49 +1,28 @@
-import { WorkbookWriter } from '@cj-tech-master/excelts';
+import { type Style, WorkbookWriter } from '@cj-tech-master/excelts';
 import type { Job } from '../base/job';
-import { Refusal } from '../base/problem';
 import type { FileId, Files } from '../base/store';
-import { count, freeName, quoted } from '../base/words';
+import { freeName } from '../base/words';
 import { type Entry, headings, type Sheet } from '../findings/sheets';
 import { type FactBlock, hasSeveralSets, type Report, sheetBatches } from './report';
+import { rowXml, type Styled } from './xlsx-rows';
 
 /** Excel's limits. */
-const [SHEET_ROWS, CELL_CHARACTERS, NAME_CHARACTERS] = [1_048_576, 32_767, 31];
+const [SHEET_ROWS, NAME_CHARACTERS] = [1_048_576, 31];
 
 const HEADING = {
   font: { bold: true, color: { argb: 'FFFFFFFF' } },
   fill: { type: 'pattern', pattern: 'solid', fgColor: { argb: 'FF2B3A67' } },
 } as const;
 
-/**
- * Outer white space, and what XML cannot hold as it is. The library keeps these in rich text, but not in plain strings.
- */
-const DELICATE = /^\s|\s$|[^ -\ufffd]|_x[0-9a-f]{4}_/i;
-/** The library drops these characters even in rich text, so they are written as XLSX escapes, such as `_x0001_`. */
-const CONTROLS = /[^\t\n\r -\ufffd]/;
+const TITLE = { font: { bold: true, size: 15 } };
+const FACT = { alignment: { wrapText: true, vertical: 'top', horizontal: 'left' } } as const;
 
-function cellValue(cell: Entry): Entry | { richText: { text: string }[] } {
-  if (typeof cell !== 'string') return cell;
-  if (cell.length > CELL_CHARACTERS) {
-    throw new Refusal(
-      'limit',
-      `A cell that starts ${quoted(cell)} is longer than the ${count(CELL_CHARACTERS)} characters that Excel can hold. Use CSV, which keeps it whole.`,
-    );
-  }
-  if (!CONTROLS.test(cell)) return DELICATE.test(cell) ? { richText: [{ text: cell }] } : cell;
-  return cell.replace(/[^!-\ufffd]|_/g, (c) => `_x${c.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}_`);
-}
-
-/** Our own totals go in as numbers, so that they can be added up, unless Excel would round them. */
-function asDecimal(cell: Entry | undefined): { value?: number; numFmt?: string } {
-  if (typeof cell !== 'string' || cell.replace(/\D/g, '').length > 15) return {};
-  return { value: Number(cell), numFmt: `#,##0${cell.replace(/^[^.]*/, '').replace(/\d/g, '0')}` };
-}
-
-/** Streams sheets into a file. Users' text goes in as strings, so nothing is run, rounded or turned into a date. */
+/** Streams sheets into a file. */
 class Book {
   private readonly writer;
   private readonly book;
   private readonly names = new Set<string>();
+  private readonly decimalStyles: number[] = [];
 
   constructor(
     files: Files,
@@ -64,18 +43,13 @@ class Book {
   }
 
   addFacts(title: string, blocks: FactBlock[]): void {
-    const sheet = this.book.addWorksheet('Summary', { views: [{ showGridLines: false }] });
-    sheet.columns = [{ width: 26 }, { width: 110 }];
-    this.names.add('summary');
-    sheet.addRow([cellValue(title)]).font = { bold: true, size: 15 };
-    for (const block of blocks) {
-      sheet.addRow([]);
-      sheet
-        .addRow([cellValue(block.title), ''])
-        .eachCell({ includeEmpty: true }, (cell) => Object.assign(cell, HEADING));
-      for (const fact of block.facts)
-        sheet.addRow(fact.map(cellValue)).alignment = { wrapText: true, vertical: 'top', horizontal: 'left' };
-    }
+    const sheet = this.startSheet('Summary', [26, 110], { views: [{ showGridLines: false }] });
+    const rows = blocks.flatMap((block) => [
+      [],
+      this.styled([block.title, null], HEADING),
+      ...block.facts.map((fact) => this.styled(fact, FACT)),
+    ]);
+    sheet.stream.write([this.styled([title], TITLE), ...rows].map((cells, at) => rowXml(at + 1, cells)).join(''));
     sheet.commit();
   }
 
@@ -83,24 +57,15 @@ class Book {
   async addRows(title: string, rows: Sheet): Promise<void> {
     const head = headings(rows);
     const sample = [head, ...(await rows.read(0, Math.min(50, rows.length)))];
-    const widths = head.map((_, c) => ({
-      width: Math.min(50, 4 + Math.max(...sample.map((row) => String(row[c] ?? '').length))),
-    }));
+    const widths = head.map((_, c) => Math.min(50, 4 + Math.max(...sample.map((row) => String(row[c] ?? '').length))));
     for (let from = 0; from === 0 || from < rows.length; from += SHEET_ROWS - 1) {
       const to = Math.min(rows.length, from + SHEET_ROWS - 1);
       const autoFilter = { from: { row: 1, col: 1 }, to: { row: to - from + 1, col: head.length } };
-      const sheet = this.book.addWorksheet(this.sheetName(title), {
-        views: [{ state: 'frozen', ySplit: 1 }],
-        autoFilter,
-      });
-      sheet.columns = widths;
-      sheet.addRow(head.map(cellValue)).eachCell((cell) => Object.assign(cell, HEADING));
+      const sheet = this.startSheet(title, widths, { views: [{ state: 'frozen', ySplit: 1 }], autoFilter });
+      let row = 1;
+      sheet.stream.write(rowXml(row, this.styled(head, HEADING)));
       for await (const batch of sheetBatches(rows, this.job, from, to))
-        for (const cells of batch) {
-          const row = sheet.addRow(cells.map(cellValue));
-          for (const c of rows.decimals ?? []) Object.assign(row.getCell(c + 1), asDecimal(cells[c]));
-          row.commit();
-        }
+        sheet.stream.write(batch.map((cells) => rowXml(++row, this.withDecimals(cells, rows.decimals))).join(''));
       sheet.commit();
     }
   }
@@ -108,6 +73,31 @@ class Book {
   async close(): Promise<FileId> {
     await this.book.commit();
     return this.writer.close();
+  }
+
+  /** A sheet whose stream is ready for the XML of its rows. */
+  private startSheet(title: string, widths: number[], options: Parameters<WorkbookWriter['addWorksheet']>[1]) {
+    const sheet = this.book.addWorksheet(this.sheetName(title), options);
+    sheet.columns = widths.map((width) => ({ width }));
+    // Committing a row writes all that comes before the rows. An empty one writes nothing else.
+    sheet.addRow([]).commit();
+    return sheet;
+  }
+
+  private styled(cells: Entry[], look: Partial<Style>): Styled[] {
+    const style = this.book.styles.addStyleModel(look);
+    return cells.map((value) => ({ value, style }));
+  }
+
+  /** Our own totals go in as numbers, so that they can be added up, unless Excel would round them. */
+  private withDecimals(cells: Entry[], decimals: number[] = []): (Entry | Styled)[] {
+    if (decimals.length === 0) return cells;
+    return cells.map((cell, column) => {
+      if (!decimals.includes(column) || typeof cell !== 'string' || cell.replace(/\D/g, '').length > 15) return cell;
+      const fraction = cell.replace(/^[^.]*/, '').replace(/\d/g, '0');
+      this.decimalStyles[fraction.length] ??= this.book.styles.addStyleModel({ numFmt: `#,##0${fraction}` });
+      return { value: Number(cell), style: this.decimalStyles[fraction.length] as number };
+    });
   }
 
   private sheetName(title: string): string {

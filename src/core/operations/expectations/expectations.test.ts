@@ -119,3 +119,35 @@ test('contains and sets match agree with counting rows', () =>
     ),
     { seed: SEED, numRuns: 50 },
   ));
+
+test('with a tolerance, the rows not contained are those that nested loops find', () => {
+  const rows = fc.array(fc.tuple(fc.constantFrom('a', 'b'), fc.integer({ min: -150, max: 150 })), {
+    minLength: 1,
+    maxLength: 15,
+  });
+  const file = (own) => csv([['id', 'v'], ...own.map(([id, cents]) => [id, (cents / 100).toFixed(2)])]);
+  return fc.assert(
+    fc.asyncProperty(
+      rows,
+      rows,
+      fc.integer({ min: 1, max: 40 }),
+      fc.boolean(),
+      async (whole, part, allowed, isPercent) => {
+        const tolerance = isPercent
+          ? { tolerance: `${allowed}`, toleranceMode: 'percent' }
+          : { tolerance: (allowed / 100).toFixed(2) };
+        const settings = { key: ['id'], findAll: true, ...tolerance };
+        const { counts, text } = await compare(file(whole), file(part), 'contains', settings, {
+          reading: { header: true, total: 'keep' },
+        });
+        const isNear = (a, b) =>
+          isPercent
+            ? Math.abs(a - b) * 100 <= allowed * Math.min(Math.abs(a), Math.abs(b))
+            : Math.abs(a - b) <= allowed;
+        const lacking = part.filter(([id, value]) => !whole.some(([own, other]) => own === id && isNear(value, other)));
+        expect((counts.missingRows ?? 0) + (counts.changedRows ?? 0), text).toBe(lacking.length);
+      },
+    ),
+    { seed: SEED, numRuns: 60 },
+  );
+});
