@@ -38,8 +38,10 @@ test('the count shows before the files are stored, and a page that closes then a
   context,
 }) => {
   const { page } = cockpit;
-  // A browser asks only on a page that the user has touched.
-  await page.getByRole('heading', { level: 1 }).click();
+  // This screen shows only once the workspace is open.
+  await cockpit.link('Workspace');
+  await expect(page.getByRole('heading', { level: 1, name: 'Workspace' })).toBeVisible();
+  await cockpit.link('Cockpit');
   await page.evaluate(blockCommits);
   await cockpit.drop(FILES);
   await expect(suggestion(page)).toContainText('2 missing');

@@ -29,6 +29,7 @@ const layout = fc.record({
   lineEnd: fc.constantFrom('\n', '\r\n'),
   quotesAll: fc.boolean(),
   title: fc.boolean(),
+  endsLastLine: fc.boolean(),
 });
 const job = fc.record({
   keys: fc.array(fc.tuple(key, fc.constantFrom('X', 'x', 'ß', '')), { minLength: 1, maxLength: 12 }),
@@ -49,12 +50,12 @@ const job = fc.record({
 });
 
 /** An empty line among the rows makes a file irregular, and so sends it through the CSV parser. */
-function written(name, rows, { separator, lineEnd, quotesAll, title }, isIrregular) {
+function written(name, rows, { separator, lineEnd, quotesAll, title, endsLastLine }, isIrregular) {
   const spelled = (cell) =>
     (quotesAll && cell) || cell.includes('"') || cell.includes(separator) ? `"${cell.replaceAll('"', '""')}"` : cell;
   const lines = rows.map((row) => row.map(spelled).join(separator));
   if (isIrregular) lines.splice(2, 0, '');
-  return { name, content: [...(title ? ['Ledger', ''] : []), ...lines].join(lineEnd) + lineEnd };
+  return { name, content: [...(title ? ['Ledger', ''] : []), ...lines].join(lineEnd) + (endsLastLine ? lineEnd : '') };
 }
 
 function filesOf({ keys, picks, known, layouts }, isIrregular) {

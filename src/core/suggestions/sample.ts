@@ -46,12 +46,21 @@ export interface Sample {
 /** What a key may have lost or gained on its way from one system to another. */
 const FORGIVEN: Ignorable[] = ['spaces', 'case', 'leading-zeros'];
 
-const forgiving = (cell: Cell) => (cell === null || cell === 'NULL' ? null : foldedText(cell, FORGIVEN) || null);
+/** Most cells have nothing to forgive but their letter case. */
+const IS_TIDY = /^[1-9A-Za-z](?:[ -~]*[!-~])?$/;
 
-function kindOf(cells: Cell[]): Kind {
-  const some = [...new Set(cells.flatMap((cell) => (forgiving(cell) ? (cell as string).trim() : [])))]
-    .slice(0, 40)
-    .filter((cell) => cell !== 'NA');
+function forgiving(cell: Cell): Cell {
+  if (cell === null || cell === 'NULL') return null;
+  return IS_TIDY.test(cell) ? cell.toLowerCase() : foldedText(cell, FORGIVEN) || null;
+}
+
+const KIND_CELLS = 40;
+
+function kindOf(cells: Cell[], keys: Cell[]): Kind {
+  const first = new Set<string>();
+  for (let at = 0; at < cells.length && first.size < KIND_CELLS; at++)
+    if (keys[at]) first.add((cells[at] as string).trim());
+  const some = [...first].filter((cell) => cell !== 'NA');
   const mostly = (fits: (cell: string) => boolean) => some.filter(fits).length > some.length * 0.7;
   if (some.length === 0) return 'empty';
   if (mostly((cell) => /^-?\d+$/.test(cell))) return 'integer';
@@ -86,7 +95,7 @@ function uniquenessOf(cells: Cell[], run: number, drawnShare: number): number {
 function columnOf(field: Field, cells: Cell[], run: number, rowCount: number): Column {
   const keys = cells.map(forgiving);
   const distinct = new Set(keys.filter((key) => key !== null));
-  const [kind, uniqueness] = [kindOf(cells), uniquenessOf(cells, run, cells.length / rowCount)];
+  const [kind, uniqueness] = [kindOf(cells, keys), uniquenessOf(cells, run, cells.length / rowCount)];
   const column = { field, subjects: subjectsOf(field.name), cells, keys, distinct, kind, uniqueness, counts: false };
   if (kind !== 'integer') return column;
   const numbers = [...distinct].map(Number).filter(Number.isFinite);
@@ -118,7 +127,7 @@ export const samplesOf = (files: Files, datasets: { name: string; table: Table }
   Promise.all(datasets.map(({ name, table }) => sampleOf(files, table, name)));
 
 /** `rows` have a cell for each user field, and were drawn in runs of `run` neighbours. */
-export function sampleFrom(name: string, table: Table, rows: Cell[][], run = rows.length): Sample {
+export function sampleFrom(name: string, table: Table, rows: Cell[][], run: number): Sample {
   const columns = userFields(table).map((field, at) =>
     columnOf(
       field,

@@ -4,6 +4,7 @@ import type { Job } from '../base/job';
 import { Refusal } from '../base/problem';
 import { planMembers } from '../query/read-dataset';
 import { stem } from '../reading/file-names';
+import { glimpse } from '../reading/glimpse';
 import type { Upload } from '../reading/read-file';
 import type { ReadOptions } from '../reading/settings';
 import { counterOfAllRows, GUESSING } from '../suggestions/counter';
@@ -34,22 +35,28 @@ async function unlessRefused<T>(work: Promise<T>): Promise<T | undefined> {
   );
 }
 
-/** Guesses the checks from the files' first lines, and starts the passes that will serve the likeliest. */
+/** Guesses the checks from a glimpse of the files, and starts the passes that will serve the likeliest. */
 async function foresee(workspace: Workspace, uploads: Upload[], reading: ReadOptions, job: Job): Promise<void> {
   const reader = workspace.reader(job, false);
-  const parts = [];
-  for (const { upload, layout, options } of uploads.flatMap((each) => planMembers([each], reading))) {
-    const { plain } = (await unlessRefused(reader.open(upload, layout))) ?? {};
-    if (!plain) continue;
-    const rows = plain.head.start.sample.map(({ cells }) => cells);
-    const { size } = await workspace.files.open(plain.file.file);
-    const rowCount = Math.max(rows.length, Math.round((size * rows.length) / rows.join().length) || 0);
-    parts.push({ name: stem(upload.name), table: { ...tableAhead(plain, options), rowCount }, upload, rows, size });
-  }
-  if (parts.reduce((sum, { size }) => sum + size, 0) < WORTH_FORESEEING) return;
+  const opening = uploads
+    .flatMap((each) => planMembers([each], reading))
+    .map(async ({ upload, layout, options }) => {
+      const { plain } = (await unlessRefused(reader.open(upload, layout))) ?? {};
+      if (!plain) return [];
+      const bytes = await workspace.files.open(plain.file.file);
+      return { name: stem(upload.name), table: tableAhead(plain, options), upload, bytes, file: plain.file };
+    });
+  const parts = (await Promise.all(opening)).flat();
+  const sizeOf = (some: typeof parts) => some.reduce((sum, { bytes }) => sum + bytes.size, 0);
+  if (sizeOf(parts) < WORTH_FORESEEING) return;
 
-  const wholes = wholesOf(parts).sort((a, b) => a.parts[0].size * a.parts.length - b.parts[0].size * b.parts.length);
-  const samples = wholes.map(({ name, parts: [{ table, rows }] }) => sampleFrom(name, table, rows));
+  const wholes = wholesOf(parts).sort((a, b) => sizeOf(a.parts) - sizeOf(b.parts));
+  const samples = await Promise.all(
+    wholes.map(async ({ name, parts: [{ table, bytes, file }] }) => {
+      const { rows, run, rowCount } = await glimpse(bytes, file);
+      return sampleFrom(name, { ...table, rowCount }, rows, run);
+    }),
+  );
   const guesses = (await suggest(GUESSING, wholes, samples, job)).map(({ settings }) => settings);
   const keys = [...new Set(guesses.flatMap((guess) => ('keys' in guess ? guess.keys : [])))];
   const likeliest = guesses[0] && ('keys' in guesses[0] ? { ...guesses[0], keys } : guesses[0]);

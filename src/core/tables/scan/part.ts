@@ -81,8 +81,10 @@ async function* batchesOf(file: Bytes, { start, end }: Range, sizes: Part['sizes
     // A line this long is irregular, as cutting it will show.
     if (rest.length > 20e6) break;
   }
-  if (rest.length)
-    yield { batches: [joinBytes([rest, Uint8Array.from(rest.at(-1) === LF ? [] : lineEnd()), padding])], done: 0 };
+  const lastLine = rest.lastIndexOf(LF) + 1;
+  if (lastLine) yield { batches: [joinBytes([rest.subarray(0, lastLine), padding])], done: 0 };
+  if (lastLine < rest.length)
+    yield { batches: [joinBytes([rest.subarray(lastLine), Uint8Array.from(lineEnd()), padding])], done: 0 };
 }
 
 /** What a part's ranges fill together. */
