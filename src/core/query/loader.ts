@@ -15,7 +15,7 @@ import { loadingLabel, visitCells } from '../tables/scan/pass';
 import { PassCache } from '../tables/scan/pass-cache';
 import type { Spans } from '../tables/scan/spans';
 import { bodyOf, columnsOf, type Field, inOneBody, numberedRows, type Table } from '../tables/table';
-import { unescapeSql } from '../tables/written-body';
+import { escapeText, unescapeSql } from '../tables/written-body';
 
 /** Inside the engine, names that start with `#` are ours; no formula can spell one. */
 export const ROW = '"#row"';
@@ -36,6 +36,18 @@ function readBody(body: Omit<RowFile, 'index'>, path: string, types: string[]): 
   // The reader fails on a line across the end of its buffer, unless the buffer has room for that line twice.
   return `read_csv(${literal(path)}, auto_detect = false, strict_mode = true, compression = 'none', ${dialect},
     max_line_size = ${lineBytes}, buffer_size = ${lineBytes * 2}, columns = {${columns}})`;
+}
+
+/** Like `Loader.cells`, for a few cells that each stand for `n`. The engine splits three texts far faster than it parses rows. */
+export function someCells(cells: Representative[]): string {
+  const all: Representative[] = [
+    ...cells.map(([row, text, n]): Representative => [row, escapeText(text), n]),
+    [0, '', 0],
+  ];
+  const [r, c, n] = [0, 1, 2].map(
+    (at) => `unnest(string_split(${literal(all.map((cell) => cell[at]).join('\t'))}, chr(9)))`,
+  );
+  return `(SELECT r::INTEGER AS r, ${unescapeSql("nullif(c, '')")} AS c, n::INTEGER AS n FROM (SELECT ${r} AS r, ${c} AS c, ${n} AS n))`;
 }
 
 /** Brings fields into the engine as text when they are first needed, and builds the SQL that reads them there. */
@@ -71,16 +83,6 @@ export class Loader {
   async cells(table: Table, field: Field, job: Job): Promise<string> {
     await this.load(table, [field], job);
     return `(SELECT rowid AS r, c${field.column} AS c, 1 AS n FROM ${this.home(table, field)})`;
-  }
-
-  /** The same, for a few cells that each stand for `n`. */
-  async someCells(cells: Representative[], job: Job): Promise<string> {
-    if (job !== this.lastJob) await this.begin(job);
-    const values = [...cells.map(([row, text, n]) => `(${row}, ${literal(text)}, ${n})`), '(0, NULL::VARCHAR, 0)'];
-    const query = `(SELECT r, c, n FROM (VALUES ${values.join(', ')}) AS cells(r, c, n))`;
-    if (cells.length < 60) return query;
-    await select(this.engine, `CREATE OR REPLACE TABLE some_cells AS ${query}`, job);
-    return 'some_cells';
   }
 
   /** Like `rows`, for an extract of the fields' columns. Each row also has its `WEIGHT`. */

@@ -94,7 +94,6 @@ export class Profiler {
       const [nulls, some] = [nullsOf(field), someCells(field)];
       const survey = new CellSurvey(loader.engine, job, nulls, {
         some,
-        loadSome: (cells) => loader.someCells(cells, job),
         loadAll: () => loader.cells(table, field, job),
       });
       const found = await detect(survey, {

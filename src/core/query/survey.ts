@@ -7,6 +7,7 @@ import { fitsNumberSql, isScaledSql, markSql, numberTextSql, plainSql, unitSql }
 import { decimalMark, EXPONENT, type NumberSpelling } from '../values/numbers';
 import { type Notation, type SampleCell, textSql, valueSql } from '../values/profile';
 import { fullMatch, isNumberSpelling, type Spelling } from '../values/spellings';
+import { someCells } from './loader';
 
 const SAMPLE_CELLS = 1024;
 
@@ -35,7 +36,6 @@ export class CellSurvey {
        * One cell of each shape, if the field has few shapes. Some questions can be answered from these with no query.
        */
       some?: Representative[];
-      loadSome(cells: Representative[]): Promise<string>;
       loadAll(): Promise<string>;
     },
   ) {}
@@ -186,8 +186,8 @@ export class CellSurvey {
 
   /** Cells as `c`, each with the `n` rows that it stands for and the first of them, `r`. */
   private cells(): Promise<string> {
-    const { some, loadSome, loadAll } = this.source;
-    this.loaded ??= (some ? loadSome(some) : loadAll()).then((cells) => this.filledOf(cells));
+    const { some, loadAll } = this.source;
+    this.loaded ??= (some ? Promise.resolve(someCells(some)) : loadAll()).then((cells) => this.filledOf(cells));
     return this.loaded;
   }
 

@@ -115,6 +115,8 @@ function isSure(all: Weighed[]): boolean {
   );
 }
 
+const sizeOf = ({ table, parts = 1 }: Sample) => table.rowCount * parts;
+
 /** The checks between two datasets, best first. With a `target`, they all have that one. */
 async function checksBetween(counter: Counter, one: Sample, other: Sample, target: string | undefined) {
   const ways: [Sample, Sample][] =
@@ -128,7 +130,7 @@ async function checksBetween(counter: Counter, one: Sample, other: Sample, targe
   const hasKey = (source: Sample) =>
     weighed.some((each) => each.points >= SURE && (each.source !== source || each.uniqueness === 1));
   // The smaller source goes first, since what it shows can spare the larger one from being read.
-  for (const [from, to] of ways.sort(([, a], [, b]) => a.table.rowCount - b.table.rowCount)) {
+  for (const [from, to] of ways.sort(([, a], [, b]) => sizeOf(a) - sizeOf(b))) {
     await weigh(counter, byOneField(from, to), weighed);
     if (!to.whole && hasKey(to)) continue;
     await weigh(counter, await bySeveralFields(from, to, (key) => uniquenessOf(counter, to, key)), weighed);

@@ -39,6 +39,8 @@ export interface Sample {
   table: Table;
   columns: Column[];
   size: number;
+  /** How many files like this one will be joined, if several. */
+  parts?: number;
   /** Whether it holds every row. */
   whole: boolean;
 }

@@ -68,7 +68,8 @@ export async function suggest(counter: Counter, wholes: Whole<{ name: string }>[
     const { parts = [] } = wholes.find((whole) => whole.name === name) ?? {};
     return parts.length > 1 ? parts.map((part) => part.name) : undefined;
   };
-  const checks = (await suggestChecks(counter, samples, { involving }, job)).map(({ sure, ...check }): Suggested => {
+  const sized = samples.map((sample) => ({ ...sample, parts: partsOf(sample.name)?.length }));
+  const checks = (await suggestChecks(counter, sized, { involving }, job)).map(({ sure, ...check }): Suggested => {
     const joins = { target: partsOf(check.target), source: partsOf(check.source) };
     const amount = joins.target && suggestAmount(samples.find(({ name }) => name === check.target) as Sample);
     return { settings: { operation: 'check-missing-keys', ...check, amount }, sure, joins };

@@ -7,11 +7,11 @@ import { hasCopy, startSuggested } from './starting';
 
 /** Checks among the files just added, each one click from a DTP. They show while the files are still being stored. */
 export function SuggestedChecks({ added }: { added: DatasetSummary[] }) {
-  const { early, adding } = useArrivals();
+  const { early, adding, isStarting } = useArrivals();
   const { datasets } = useOverview();
   const { data, problem } = useQuery(
     'secondLook',
-    adding || added.length === 0 ? undefined : { datasets: added.map(({ name }) => name) },
+    adding || isStarting || added.length === 0 ? undefined : { datasets: added.map(({ name }) => name) },
     { version: JSON.stringify(datasets.map(({ versions }) => versions.at(-1)?.id)) },
   );
   const { suggestions = [], counted } = data ?? (problem ? undefined : early) ?? {};

@@ -21,6 +21,8 @@ interface Arrivals {
   early?: FirstLook;
   /** Present while files are being added. It resolves to whether they all were. */
   adding?: Promise<boolean>;
+  /** Set while a suggestion becomes a DTP, when looking for more would only slow that down. */
+  isStarting?: boolean;
 }
 
 /** The files that were added last, for the Cockpit to offer what to do with them. */

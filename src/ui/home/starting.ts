@@ -63,9 +63,11 @@ export async function startSuggested(suggested: Suggested): Promise<void> {
   if (hasCopy(useWorkspace.getState().overview?.datasets ?? [], suggested)) return;
   const { settings, joins } = suggested;
   if ('keys' in settings) return startMultipleKeys(settings.target, settings.keys);
-  return startCheck(async (job) => {
+  const starting = startCheck(async (job) => {
     const joined = (side: 'target' | 'source') =>
       joins?.[side] ? job.call('joinDatasets', { datasets: joins[side] }) : settings[side];
     return { ...settings, target: await joined('target'), source: await joined('source') };
   });
+  useArrivals.setState({ isStarting: true });
+  await starting.finally(() => useArrivals.setState({ isStarting: false }));
 }

@@ -33,7 +33,14 @@ export function Waiting({ job, title, className }: { job: ClientJob; title: stri
         <Text className="clip" mb={4} role="status">
           {title} <span className="muted">{label && `· ${label}`}</span>
         </Text>
-        <Progress size="sm" value={(fraction ?? 1) * 100} animated={fraction === undefined} aria-label={title} />
+        {/* Without a graphics card, an animation would take a third of a core from the work itself. */}
+        <Progress
+          size="sm"
+          value={(fraction ?? 1) * 100}
+          striped={fraction === undefined}
+          transitionDuration={0}
+          aria-label={title}
+        />
       </div>
       <Button onClick={() => job.cancel()}>Cancel</Button>
     </Group>
