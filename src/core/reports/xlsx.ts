@@ -9,6 +9,9 @@ import { rowXml, type Styled } from './xlsx-rows';
 /** Excel's limits. */
 const [SHEET_ROWS, NAME_CHARACTERS] = [1_048_576, 31];
 
+/** The XML of more rows at once would outlive the cheap kind of garbage collection. */
+const WRITTEN_ROWS = 200;
+
 const HEADING = {
   font: { bold: true, color: { argb: 'FFFFFFFF' } },
   fill: { type: 'pattern', pattern: 'solid', fgColor: { argb: 'FF2B3A67' } },
@@ -65,7 +68,10 @@ class Book {
       let row = 1;
       sheet.stream.write(rowXml(row, this.styled(head, HEADING)));
       for await (const batch of sheetBatches(rows, this.job, from, to))
-        sheet.stream.write(batch.map((cells) => rowXml(++row, this.withDecimals(cells, rows.decimals))).join(''));
+        for (let at = 0; at < batch.length; at += WRITTEN_ROWS) {
+          const some = batch.slice(at, at + WRITTEN_ROWS);
+          sheet.stream.write(some.map((cells) => rowXml(++row, this.withDecimals(cells, rows.decimals))).join(''));
+        }
       sheet.commit();
     }
   }

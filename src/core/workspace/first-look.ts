@@ -9,6 +9,8 @@ import type { Upload } from '../reading/read-file';
 import type { ReadOptions } from '../reading/settings';
 import { counterOfAllRows, GUESSING } from '../suggestions/counter';
 import { sampleFrom, samplesOf } from '../suggestions/sample';
+import { bodyId } from '../tables/body';
+import { fieldNames } from '../tables/table';
 import { addLoaded, readContent } from './loading';
 import type { Version } from './manifest';
 import { newest, newestOf, requireVersion } from './manifest';
@@ -107,11 +109,16 @@ export async function firstLook(workspace: Workspace, { uploads = [], reading = 
     ...wholes.map(({ name, parts: [{ table }] }) => ({ name, table })),
     ...others.map(({ name }) => named(name)),
   ];
-  const suggestions = await workspace.remembered([sampled, names], async () =>
-    suggest(counterOfAllRows(workspace.services, job), wholes, await samplesOf(workspace.files, sampled), job),
-  );
-  const [first] = suggestions;
-  const counted = first && (await unlessRefused(countSuggested(workspace, draft, first, job)));
-  return { suggestions, counted: counted ?? null };
+  // Storing the files changes nothing here, so the look that follows it finds this answer.
+  const key = [...names, ...others.map(({ name }) => name)].map((name) => {
+    const { table, reading: own } = requireVersion(draft, name);
+    return [name, table.bodies.map(bodyId), table.kept, fieldNames(table), own];
+  });
+  return workspace.remembered([key, names], async () => {
+    const samples = await samplesOf(workspace.files, sampled);
+    const suggestions = await suggest(counterOfAllRows(workspace.services, job), wholes, samples, job);
+    const counted = suggestions[0] && (await unlessRefused(countSuggested(workspace, draft, suggestions[0], job)));
+    return { suggestions, counted: counted ?? null };
+  });
 }
 export type FirstLook = Awaited<ReturnType<typeof firstLook>>;

@@ -2,6 +2,7 @@ import { count, plural } from '../../base/words';
 import { review } from '../../findings/reviewed';
 import { exceptionsSetting, withReview } from '../../findings/settings';
 import type { RowList } from '../../tables/row-list';
+import { concatenated } from '../../tables/scan/growing';
 import { numberedRows } from '../../tables/table';
 import { defineOperation } from '../definition/operation';
 import { REPEATED_ROWS } from '../definition/presentations';
@@ -10,9 +11,12 @@ import { findRepeated } from '../matching/repeated-rows';
 
 /** The rows found and the first row of each of their keys, in order. */
 function withLeads({ rows, leads }: RowList, rowCount: number): RowList {
-  const leadOf = new Int32Array(rowCount).fill(-1);
-  for (const [at, lead] of leads.entries()) leadOf[rows[at] as number] = leadOf[lead] = lead;
-  const all = leadOf.map((lead, row) => (lead < 0 ? -1 : row)).filter((row) => row >= 0);
+  const leadOf = new Int32Array(rowCount);
+  for (let at = 0; at < rows.length; at++)
+    leadOf[rows[at] as number] = leadOf[leads[at] as number] = leads[at] as number;
+  const all = concatenated([rows, leads])
+    .sort()
+    .filter((row, at, sorted) => row !== sorted[at - 1]);
   return { rows: all, leads: all.map((row) => leadOf[row] as number), labels: new Int32Array(all.length) };
 }
 

@@ -172,7 +172,7 @@ test('each way in which programs spell a cell gives its text', async () => {
   const cells = {
     '<c t="inlineStr"><is><t xml:space="preserve"> a &amp; b </t></is></c>': ' a & b ',
     '<c t="inlineStr"><is><r><t>東</t></r><r><rPr><b/></rPr><t>京</t></r><rPh><t>トウキョウ</t></rPh></is></c>': '東京',
-    '<c t="inlineStr"><is><t><![CDATA[<b>&amp;]]></t></is></c>': '<b>&amp;',
+    '<c t="inlineStr"><is><t><![CDATA[<c r="A2"><v>1</v></c>&amp;]]></t></is></c>': '<c r="A2"><v>1</v></c>&amp;',
     '<c t="inlineStr"><is><t>&#x1F600;_x0009__x005F_x0041_</t></is></c>': '😀\t_x0041_',
     '<c t="d"><v>2026-01-31T00:00:00.000Z</v></c>': '2026-01-31',
     '<c t="d"><v>2026-01-31T08:30:00</v></c>': '2026-01-31 08:30:00',

@@ -1,111 +1,19 @@
 // Streams the parts of an XLSX workbook through an XML parser. The libraries that stream whole rows drop number formats,
 // merged cells and formulas, without which a padded code or a formula that was never calculated would be misread.
-import { type CellObject, SSF, utils } from '@e965/xlsx';
+import { SSF } from '@e965/xlsx';
 import type { FileEntry } from '@zip.js/zip.js/lib/zip-core-native.js';
 import { Parser } from 'htmlparser2';
 import { checkpoint, type Job } from '../../base/job';
 import { type Book, SheetCells } from './book';
 import { cellReader } from './cell-text';
-
-type Attributes = Record<string, string | undefined>;
-
-/** Tags come without their namespace prefix. `close` gets the text since the last tag that opened. */
-interface Visitor {
-  open?(tag: string, attributes: Attributes): void;
-  close?(tag: string, text: string): void;
-}
-
-const LAST_ROW = 1 << 24;
+import { type Attributes, isTrue, Runs, sheetVisitor, unescaped, type Visitor } from './xlsx-cells';
 
 /** Excel has these formats built in for East Asian dates and times, and SheetJS's table lacks them. */
 const isEastAsianDate = (id: number) => (id >= 27 && id <= 36) || (id >= 50 && id <= 58);
 const builtInFormat = (id: number): string | undefined =>
   SSF.get_table()[isEastAsianDate(id) ? (id === 32 || id === 33 ? 21 : 22) : id];
 
-const isTrue = (value?: string) => value === '1' || value === 'true';
 const withoutPrefix = (name: string) => name.slice(name.indexOf(':') + 1);
-
-/** XLSX spells a control character as `_x001B_`. */
-const unescaped = (text: string) =>
-  text
-    .replace(/_x([\da-f]{4})_/gi, (_, code) => String.fromCharCode(Number.parseInt(code, 16)))
-    .replaceAll('\r\n', '\n');
-
-/** Collects the text of a string that may be in several runs. A Japanese reading aid, `rPh`, is not part of it. */
-class Runs {
-  private text = '';
-  private isAid = false;
-
-  open(tag: string): void {
-    if (tag === 'rPh') this.isAid = true;
-  }
-
-  close(tag: string, text: string): void {
-    if (tag === 't' && !this.isAid) this.text += text;
-    else if (tag === 'rPh') this.isAid = false;
-  }
-
-  take(): string {
-    const { text } = this;
-    this.text = '';
-    return unescaped(text);
-  }
-}
-
-/** A cell's value by its type, the attribute `t`. */
-function typedValue(
-  type: string | undefined,
-  value: string | undefined,
-  strings: string[],
-): Pick<CellObject, 't' | 'v'> {
-  if (value !== undefined && (type === 'str' || type === 'inlineStr')) return { t: 's', v: value };
-  if (!value?.trim()) return { t: 'z' };
-  if (type === 'b') return { t: 'b', v: isTrue(value) };
-  if (type === 'd')
-    return {
-      t: 's',
-      v: value
-        .replace(/(?:T00:00:00)?(?:\.0+)?Z?$/, '')
-        .replace('T', ' ')
-        .trim(),
-    };
-  if (type === 'e') return { t: 's', v: value };
-  if (type !== 's') return Number.isFinite(Number(value)) ? { t: 'n', v: Number(value) } : { t: 's', v: value };
-  const shared = strings[Number(value)];
-  if (shared === undefined) throw new Error(`There is no shared string ${value}.`);
-  return { t: 's', v: shared };
-}
-
-function sheetVisitor(cells: SheetCells, strings: string[], formats: (string | undefined)[]): Visitor {
-  const runs = new Runs();
-  let [row, column] = [-1, -1];
-  let value: string | undefined;
-  let cell: Attributes = {};
-  let formula: string | undefined;
-  return {
-    open(tag, attributes) {
-      if (tag === 'c') {
-        cell = attributes;
-        value = formula = undefined;
-        // A row or cell that does not give its place follows the one before.
-        if (cell.r) ({ r: row, c: column } = utils.decode_cell(cell.r));
-        else column++;
-      } else if (tag === 'row') [row, column] = [attributes.r ? Number(attributes.r) - 1 : row + 1, -1];
-      else if (tag === 'mergeCell') cells.merges.push(utils.decode_range(attributes.ref ?? ''));
-      else runs.open(tag);
-    },
-    close(tag, text) {
-      if (tag === 'v') value = cell.t === 'str' ? unescaped(text) : text;
-      else if (tag === 'c') {
-        if (!(row >= 0 && row < LAST_ROW && column >= 0)) throw new Error(`There is no cell ${cell.r}.`);
-        const { t, v } = typedValue(cell.t, value, strings);
-        cells.add(row, column, { t, v, f: formula, z: formats[Number(cell.s ?? 0)] });
-      } else if (tag === 'f') formula = text;
-      else if (tag === 'is') value = runs.take();
-      else runs.close(tag, text);
-    },
-  };
-}
 
 export class XlsxPackage {
   private readonly parts: Map<string, FileEntry>;
@@ -187,7 +95,10 @@ export class XlsxPackage {
   }
 
   /** Says whether the part exists. Throws if it fails its checksum or leaves a tag open. */
-  private async visit(path: string | undefined, { open, close }: Visitor): Promise<boolean> {
+  private async visit(
+    path: string | undefined,
+    { open, close, skim = (xml, parse) => parse(xml) }: Visitor,
+  ): Promise<boolean> {
     const part = this.parts.get(path ?? '');
     if (!part) return false;
     let text = '';
@@ -206,7 +117,7 @@ export class XlsxPackage {
     );
     const decoder = new TextDecoder('utf-8', { fatal: true });
     const write = (chunk: Uint8Array) => {
-      parser.write(decoder.decode(chunk, { stream: true }));
+      skim(decoder.decode(chunk, { stream: true }), (xml) => parser.write(xml));
       this.done += chunk.length;
       return checkpoint(this.job, `Opening ${this.name}`, this.done / this.size);
     };

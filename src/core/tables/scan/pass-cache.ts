@@ -51,12 +51,11 @@ export class PassCache {
   /** Starts one pass for all that is wanted and not held. The methods below wait for it. */
   start(scanned: Scanned[], wanted: Findable, label: string, job: Job): void {
     const lacks = (key: string) => !this.holds(key, job);
-    const lacking = (kind: 'distinct' | 'cells') =>
-      wanted[kind]?.length && lacks(sharedKey(kind, scanned, wanted[kind])) ? wanted[kind] : [];
+    const { distinct = [], cells = [] } = wanted;
     const shared = {
       hashes: [...new Set(wanted.hashes)].filter((column) => lacks(sharedKey('hashes', scanned, [column]))),
-      distinct: lacking('distinct'),
-      cells: lacking('cells'),
+      distinct: distinct.length && lacks(sharedKey('distinct', scanned, distinct)) ? distinct : [],
+      cells: cells.length && !this.keeping(scanned, cells, job) ? cells : [],
     };
     const ownOf = (kind: 'shapes' | 'numbers', among: Scanned[]) =>
       [...new Set(wanted[kind])].filter((column) => among.some((file) => lacks(ownKey(kind, file, column))));
@@ -139,30 +138,24 @@ export class PassCache {
 
   /** The cells of some rows, which ascend. The files are read only if no pass has kept those columns. */
   async cells(body: Body, columns: number[], rows: Int32Array, job: Job): Promise<Extract> {
-    const wanted = columns.map((column) => columnKey(segmentsOf(body), column));
+    const kept = this.keeping(segmentsOf(body), columns, job);
+    if (!kept) return cellsOfRows(this.files, body, columns, rows, job);
+    const found = await this.recall<Distinct | Extract>(kept.key);
+    if (!('keys' in found)) return withColumns(entriesAt(found, rows), kept.places);
+    const positions = rows.map((row) => found.positions[row] as number);
+    return withColumns(entriesAt(found.keys, positions, rows), kept.places);
+  }
+
+  /** What is held that has every row's cells of these columns, and the places of those among its own. */
+  private keeping(scanned: Scanned[], columns: number[], job: Job): { key: string; places: number[] } | undefined {
+    const wanted = columns.map((column) => columnKey(scanned, column));
     for (const key of this.held.keys()) {
       const [kind, ...own] = key.split(SEPARATOR);
-      if (
-        (kind !== 'distinct' && kind !== 'cells') ||
-        !wanted.every((column) => own.includes(column)) ||
-        !this.holds(key, job)
-      )
-        continue;
-      const found = await this.recall<Distinct | Extract>(key);
-      const entries =
-        'keys' in found
-          ? entriesAt(
-              found.keys,
-              rows.map((row) => found.positions[row] as number),
-              rows,
-            )
-          : entriesAt(found, rows);
-      return withColumns(
-        entries,
-        wanted.map((column) => own.indexOf(column)),
-      );
+      const places = wanted.map((column) => own.indexOf(column));
+      if ((kind === 'distinct' || kind === 'cells') && !places.includes(-1) && this.holds(key, job))
+        return { key, places };
     }
-    return cellsOfRows(this.files, body, columns, rows, job);
+    return undefined;
   }
 
   /** A pass ends with the job that started it, so what that one left unfinished is not held. */
