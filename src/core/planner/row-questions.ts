@@ -90,6 +90,14 @@ async function plan(scope: Scope, dataset: DatasetSql, { joins = '', unmatched, 
   return { from: `FROM ${from}${joins && `\n${joins}`}\nWHERE ${where}`, distinct };
 }
 
+/** `flags` are by a row's position plus one. */
+function rowsWithFlag(positions: Int32Array, flags: Uint8Array): Int32Array {
+  const rows = new Growing(Int32Array);
+  for (let row = 0; row < positions.length; row++)
+    if (flags[(positions[row] as number) + 1] === 1) rows.extend(1)[rows.size - 1] = row;
+  return rows.filled();
+}
+
 /** The rows that pass. Each has the first of those with its `key` as its lead, and a `label`, which is SQL for an integer. */
 export async function findRows(
   scope: Scope,
@@ -106,12 +114,9 @@ export async function findRows(
   const [isFound, places] = [new Uint8Array(keys.rows.length + 1), new Int32Array(keys.rows.length + 1)];
   for (const [at, row] of rows.entries())
     [isFound[(positions[row] as number) + 1], places[(positions[row] as number) + 1]] = [1, at];
-  const all = new Growing(Int32Array);
-  for (let row = 0; row < positions.length; row++)
-    if (isFound[(positions[row] as number) + 1]) all.extend(1)[all.size - 1] = row;
-  const column = (own: Int32Array) =>
-    all.filled().map((row) => own[places[(positions[row] as number) + 1] as number] as number);
-  return { rows: all.filled(), leads: column(leads), labels: column(labels) };
+  const all = rowsWithFlag(positions, isFound);
+  const column = (own: Int32Array) => all.map((row) => own[places[(positions[row] as number) + 1] as number] as number);
+  return { rows: all, leads: column(leads), labels: column(labels) };
 }
 
 export async function countRows(scope: Scope, dataset: DatasetSql, question: RowQuestion): Promise<number> {

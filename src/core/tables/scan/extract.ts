@@ -60,6 +60,23 @@ export class ExtractBuilder {
     return this;
   }
 
+  get size(): number {
+    return this.rows.size;
+  }
+
+  /** A copy of what it has, after which it starts again. */
+  take(): Extract {
+    const { width, words, starts, rows } = this.build();
+    this.clear();
+    return {
+      width,
+      words: words.slice(0, (starts.at(-1) as number) + SLACK),
+      starts: starts.slice(),
+      rows: rows.slice(),
+    };
+  }
+
+  /** What it has, until it is cleared. */
   build(): Extract {
     return { width: this.width, words: this.words.items, starts: this.starts.filled(), rows: this.rows.filled() };
   }
@@ -112,6 +129,21 @@ export function entriesAt(from: Extract, positions: Int32Array, rows?: Int32Arra
     rows: rows ?? pick(from.rows),
     counts: rows ? undefined : from.counts && pick(from.counts),
   };
+}
+
+/** The entries of some rows, which ascend, among pieces that have every row in order. */
+export function entriesOfRows(pieces: Extract[], rows: Int32Array): Extract {
+  let [first, next] = [0, 0];
+  const picked = pieces.map((piece) => {
+    const [from, before] = [next, first];
+    first += piece.rows.length;
+    while ((rows[next] as number) < first) next++;
+    return entriesAt(
+      piece,
+      rows.subarray(from, next).map((row) => row - before),
+    );
+  });
+  return joinExtracts(picked);
 }
 
 /** The same entries with just some of their cells, in the order given. */

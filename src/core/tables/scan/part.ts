@@ -4,7 +4,7 @@ import type { Job } from '../../base/job';
 import { type Bytes, type Files, joinBytes } from '../../base/store';
 import type { ColumnRule, Segment } from '../body';
 import { CellShapes } from './cell-shapes';
-import { ExtractBuilder, spansOf } from './extract';
+import { type Extract, ExtractBuilder, spansOf } from './extract';
 import { Growing } from './growing';
 import { KeyHashes } from './key-hashes';
 import { KeyTable } from './key-table';
@@ -92,7 +92,9 @@ class Collectors {
   readonly hashes: KeyHashes[];
   readonly table?: KeyTable;
   readonly positions = new Growing(Int32Array);
-  readonly cells?: ExtractBuilder;
+  private readonly cells?: ExtractBuilder;
+  private readonly pieces: Extract[] = [];
+  private readonly pieceRows: number;
   private readonly batch: ExtractBuilder;
   /** The body's columns that these need, and the places of each one's among them. */
   readonly columns: number[];
@@ -105,13 +107,19 @@ class Collectors {
     this.hashes = hashes.map(() => new KeyHashes());
     this.table = distinct.length ? new KeyTable(distinct.length, 0, sizes.hashBits) : undefined;
     this.cells = cells.length ? new ExtractBuilder(cells.length) : undefined;
+    this.pieceRows = sizes.batch;
     this.batch = new ExtractBuilder(distinct.length);
+  }
+
+  /** The cells come in pieces, so that they are never copied to make room for more. */
+  allCells(): Extract[] {
+    return this.cells ? [...this.pieces, this.cells.take()] : [];
   }
 
   take(spans: Spans): void {
     const { places, positions } = this;
     for (const [at, each] of this.hashes.entries()) each.take(spans, places.hashes[at] as number);
-    this.cells?.add(spans, places.cells);
+    if (this.cells && this.cells.add(spans, places.cells).size > this.pieceRows) this.pieces.push(this.cells.take());
     const first = positions.size;
     this.table?.look(
       this.batch.clear().add(spans, places.distinct).build(),
@@ -217,7 +225,7 @@ export async function runPart(
     ),
     hashes: collectors.hashes.map((each) => each.hashes()),
     distinct: keys && { keys, positions: collectors.positions.filled() },
-    cells: collectors.cells?.build(),
+    cells: collectors.allCells(),
   };
   return { result, table: collectors.table };
 }

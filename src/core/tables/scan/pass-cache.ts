@@ -8,7 +8,7 @@ import { converter } from '../../values/conversion';
 import { NULL_MARKER } from '../../values/formats';
 import { type Body, segmentsOf } from '../body';
 import { mergeShapes, type Shapes } from './cell-shapes';
-import { type Extract, entriesAt, withColumns } from './extract';
+import { type Extract, entriesAt, entriesOfRows, withColumns } from './extract';
 import type { Hashes } from './key-hashes';
 import type { Distinct } from './key-table';
 import type { NewFile } from './line-check';
@@ -140,8 +140,8 @@ export class PassCache {
   async cells(body: Body, columns: number[], rows: Int32Array, job: Job): Promise<Extract> {
     const kept = this.keeping(segmentsOf(body), columns, job);
     if (!kept) return cellsOfRows(this.files, body, columns, rows, job);
-    const found = await this.recall<Distinct | Extract>(kept.key);
-    if (!('keys' in found)) return withColumns(entriesAt(found, rows), kept.places);
+    const found = await this.recall<Distinct | Extract[]>(kept.key);
+    if (Array.isArray(found)) return withColumns(entriesOfRows(found, rows), kept.places);
     const positions = rows.map((row) => found.positions[row] as number);
     return withColumns(entriesAt(found.keys, positions, rows), kept.places);
   }

@@ -33,7 +33,7 @@ export interface PassResult {
   /** These are of all the files together, and so are absent unless all are regular. */
   hashes?: Hashes[];
   distinct?: Distinct;
-  cells?: Extract;
+  cells?: Extract[];
 }
 
 type Scan = Range & NonNullable<PartResult['ranges'][0]>;
@@ -92,7 +92,7 @@ function resultOfFile(file: Scanned, scans: Scan[], { shapes = [], numbers = [] 
 function renumber(parts: PartResult[]): void {
   let before = 0;
   for (const { ranges, distinct, cells } of parts) {
-    for (const rows of [distinct?.keys.rows ?? [], cells?.rows ?? []])
+    for (const rows of [distinct?.keys.rows ?? [], ...cells.map((piece) => piece.rows)])
       for (let at = 0; before > 0 && at < rows.length; at++) rows[at] = (rows[at] as number) + before;
     before += ranges.reduce((sum, range) => sum + (range?.rowCount ?? 0), 0);
   }
@@ -175,7 +175,7 @@ export async function runPass(
         table,
         parts.map(({ distinct }) => distinct as Distinct),
       ),
-    cells: parts[0]?.cells && joinExtracts(parts.map(({ cells }) => cells as Extract)),
+    cells: parts.flatMap(({ cells }) => cells),
   };
 }
 
@@ -203,7 +203,7 @@ export async function cellsOfRows(
     };
   };
   const { parts } = await runShares(files, shares, partOf, job);
-  const extract = joinExtracts(parts.map((part) => part.cells as Extract));
+  const extract = joinExtracts(parts.flatMap((part) => part.cells));
   if (extract.rows.length !== rows.length) throw changed();
   return extract;
 }
