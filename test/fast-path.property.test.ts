@@ -45,6 +45,8 @@ const job = fc.record({
     read: fc.oneof(fc.integer({ min: 1, max: 7 }), fc.integer({ min: 33, max: 200 })),
     batch: fc.integer({ min: 1, max: 80 }),
     part: fc.integer({ min: 20, max: 400 }),
+    piece: fc.integer({ min: 1, max: 9 }),
+    trial: fc.constantFrom(1, 2, 1000),
     hashBits: fc.constantFrom(0, 2, 6),
   }),
 });

@@ -18,6 +18,8 @@ export class KeyTable {
   private readonly rows = new Growing(Int32Array);
   private readonly hashes = new Int32Array(BATCH);
   private readonly touched = new Int32Array(BATCH);
+  private gathered = 0;
+  private calls = 0;
 
   /** Hashes keep only the bits of `hashBits`, by which a test can make them collide. */
   constructor(
@@ -47,6 +49,17 @@ export class KeyTable {
     }
   }
 
+  /**
+   * Like `look` with `adds`, for a pass. A list of records has no repeats to find. So if the first `trial` keys were all
+   * new, most later ones are added without a look, until a look does find a repeat. One that is missed only costs time.
+   */
+  gather(keys: Extract, positions: Int32Array, first: number, trial: number): void {
+    const isList = this.size >= trial && this.size === this.gathered;
+    if (!isList || ++this.calls % 8 === 0) this.look(keys, positions, first, true);
+    else this.append(keys, positions, first);
+    this.gathered += keys.rows.length;
+  }
+
   /** Its keys in the order in which they were added, each with its first row and its count. */
   keys(): Extract {
     const { size, width } = this;
@@ -64,6 +77,17 @@ export class KeyTable {
       starts[position + 1] = to;
     }
     return { width, words, starts, rows: this.rows.filled(), counts };
+  }
+
+  private append({ words, starts, rows, counts }: Extract, positions: Int32Array, first: number): void {
+    let [to, position] = [this.records.size, this.size];
+    const records = this.records.extend((starts[rows.length] as number) + rows.length * HEAD);
+    this.rows.extend(rows.length).set(rows, position);
+    for (let entry = 0, at = 0; entry < rows.length; entry++, position++) {
+      records[to++] = positions[first + entry] = position;
+      records[to++] = counts ? (counts[entry] as number) : 1;
+      for (const end = starts[entry + 1] as number; at < end; at++) records[to++] = words[at] as number;
+    }
   }
 
   private hash({ words, starts }: Extract, from: number, to: number): void {
@@ -139,7 +163,7 @@ export class KeyTable {
   }
 }
 
-/** The distinct keys among some entries, and for each entry the position of its key among those. */
+/** The keys of some entries, and for each entry the position of its key among those. From a pass, a key may repeat. */
 export interface Distinct {
   keys: Extract;
   positions: Int32Array;

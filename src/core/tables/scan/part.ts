@@ -15,8 +15,19 @@ import { SpanFinder, type Spans, viewOf } from './spans';
 
 const [LF, CR] = [10, 13];
 
-/** How many bytes are read at a time, and how many of them are worked on while they are in the processor's cache. */
-export const SIZES = { read: 4 << 20, batch: 64 << 10, part: 2 << 20, hashBits: -1 };
+/** Tests make these small, so that every boundary is met. */
+export const SIZES = {
+  /** Bytes that are read at a time, and that are worked on while they are in the processor's cache. */
+  read: 4 << 20,
+  batch: 64 << 10,
+  /** The fewest bytes that are worth a thread. */
+  part: 2 << 20,
+  /** Rows in each piece of kept cells. */
+  piece: 1 << 16,
+  /** See `KeyTable`. */
+  trial: 1 << 14,
+  hashBits: -1,
+};
 
 /** A file of a body, whether or not it has been through a pass. */
 export type Scanned = (Segment | NewFile) & Pick<Segment, 'columns'>;
@@ -94,7 +105,7 @@ class Collectors {
   readonly positions = new Growing(Int32Array);
   private readonly cells?: ExtractBuilder;
   private readonly pieces: Extract[] = [];
-  private readonly pieceRows: number;
+  private readonly sizes: Part['sizes'];
   private readonly batch: ExtractBuilder;
   /** The body's columns that these need, and the places of each one's among them. */
   readonly columns: number[];
@@ -107,7 +118,7 @@ class Collectors {
     this.hashes = hashes.map(() => new KeyHashes());
     this.table = distinct.length ? new KeyTable(distinct.length, 0, sizes.hashBits) : undefined;
     this.cells = cells.length ? new ExtractBuilder(cells.length) : undefined;
-    this.pieceRows = sizes.batch;
+    this.sizes = sizes;
     this.batch = new ExtractBuilder(distinct.length);
   }
 
@@ -119,13 +130,13 @@ class Collectors {
   take(spans: Spans): void {
     const { places, positions } = this;
     for (const [at, each] of this.hashes.entries()) each.take(spans, places.hashes[at] as number);
-    if (this.cells && this.cells.add(spans, places.cells).size > this.pieceRows) this.pieces.push(this.cells.take());
+    if (this.cells && this.cells.add(spans, places.cells).size > this.sizes.piece) this.pieces.push(this.cells.take());
     const first = positions.size;
-    this.table?.look(
+    this.table?.gather(
       this.batch.clear().add(spans, places.distinct).build(),
       positions.extend(spans.rows.length),
       first,
-      true,
+      this.sizes.trial,
     );
   }
 }

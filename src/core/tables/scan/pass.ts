@@ -107,7 +107,7 @@ function joinDistinct(table: KeyTable, parts: Distinct[]): Distinct {
   let row = first.positions.length;
   for (const { keys, positions } of others) {
     const moved = new Int32Array(keys.rows.length);
-    table.look(keys, moved, 0, true);
+    table.gather(keys, moved, 0, SIZES.trial);
     for (let at = 0; at < positions.length; at++) all[row + at] = moved[positions[at] as number] as number;
     row += positions.length;
   }
