@@ -69,3 +69,19 @@ test('a file that changes before it is stored takes its answer with it', async (
   await expect(page.getByRole('table', { name: 'First rows of chart' })).toBeVisible();
   await expect(suggestion(page)).toBeHidden();
 });
+
+test('Check Missing Keys takes all the ledgers that were dropped, but for a copy', async ({ cockpit }) => {
+  const ledger = (company) => FILES['ledger.csv'].replaceAll('Posting', company);
+  await cockpit.drop({
+    'chart.csv': FILES['chart.csv'],
+    ...Object.fromEntries(['Austria', 'Belgium', 'Spain'].map((company) => [`ledger ${company}.csv`, ledger(company)])),
+    'ledger Spain (1).csv': ledger('Spain'),
+  });
+  await expect(suggestion(cockpit.page)).toContainText('6 missing');
+  await expect(cockpit.page.getByText('is a copy of ledger Spain, and is left out.')).toBeVisible();
+  await expect(cockpit.page.getByRole('table', { name: 'First rows of chart' })).toBeVisible();
+  await cockpit.look('dropped-ledgers');
+  await cockpit.click('Check Missing Keys');
+  await cockpit.click('Run');
+  await expect(cockpit.verdict).toContainText('6 of 120 rows in ledger are missing from chart');
+});

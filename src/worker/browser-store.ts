@@ -4,7 +4,7 @@ import { Refusal } from '../core/base/problem';
 import { type Bytes, type FileId, type FileWriter, newId, type Storage, type Store } from '../core/base/store';
 import { helperCount, type PassServer, passClient } from '../core/tables/scan/threads';
 import type { FileWork } from './file-worker';
-import { openBlob } from './open-blob';
+import { openBlob, unreadable } from './open-blob';
 import { storedFiles } from './stored-files';
 
 const BLOB_PART_BYTES = 8 << 20;
@@ -124,7 +124,9 @@ export class BrowserStore implements Store {
     const isToStore = this.disk && this.scratch.has(file) && !this.storedEarly.has(file);
     const early = { done: false, stored: Promise.resolve(false) };
     if (isToStore) this.storedEarly.set(file, early);
-    const hashing = this.blob(file).then((content) => this.fileWork.sha256(content, isToStore ? file : undefined));
+    const hashing = this.blob(file).then((content) =>
+      this.fileWork.sha256(content, isToStore ? file : undefined).catch(unreadable),
+    );
     early.stored = hashing
       .then(
         ({ failure }) => !failure,

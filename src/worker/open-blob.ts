@@ -5,15 +5,14 @@ import type { Bytes } from '../core/base/store';
 const [START_BYTES, REMEMBERED] = [256 << 10, 64];
 const starts = new Map<Blob, Uint8Array>();
 
+export function unreadable(error: unknown): never {
+  const message = 'The file could not be read. It may be a folder, or have been changed or moved since it was dropped.';
+  throw new Refusal('file', message, { detail: String(error) });
+}
+
 async function readBlob(blob: Blob, start: number, end: number): Promise<Uint8Array> {
   const part = start === 0 && end >= blob.size ? blob : blob.slice(start, end);
-  return new Uint8Array(
-    await part.arrayBuffer().catch((error) => {
-      const message =
-        'The file could not be read. It may be a folder, or have been changed or moved since it was dropped.';
-      throw new Refusal('file', message, { detail: String(error) });
-    }),
-  );
+  return new Uint8Array(await part.arrayBuffer().catch(unreadable));
 }
 
 /** `current` is asked at each read, since a commit swaps a dropped file for its stored copy. */

@@ -20,7 +20,7 @@ const entries = (times: number) =>
 const DROPS: (() => Record<string, Blob>)[] = [
   // Three files are joined and totalled. Together they are large enough for a second thread to help.
   () => ({
-    ...Object.fromEntries([1, 2, 3].map((n) => [`entries ${n}.csv`, entries(20)])),
+    ...Object.fromEntries([1, 2, 3].map((n) => [`entries ${n}.csv`, entries(19 + n)])),
     'accounts.csv': file('Account,Name', 690, (n) => `K${n},Name ${n}`),
   }),
   () => ({ 'invoices.csv': file('Invoice,Text', 6000, (n) => `R${n % 5600},Rent`) }),

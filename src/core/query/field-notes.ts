@@ -5,18 +5,20 @@ import type { Field, Table } from '../tables/table';
 import { type Format, formatLabel } from '../values/formats';
 import { MARK_PAIRS } from '../values/numbers';
 import type { Notation, Profile, SampleCell } from '../values/profile';
-import type { Question } from './question';
 
-async function withLines(files: Files, table: Table, cells: SampleCell[] = []): Promise<Question['cells']> {
+/** Each has its `file` too, if the table has several. */
+async function withLines(files: Files, table: Table, cells: SampleCell[] = []) {
   const rows = await readRows(
     files,
     table,
     cells.map(({ row }) => row),
   );
-  return cells.map(({ text }, at) => ({ text, line: rows[at]?.line ?? 0 }));
+  const fileOf = (at: number) => (table.origins.length > 1 ? table.origins[rows[at]?.origin ?? -1] : undefined);
+  return cells.map(({ text }, at) => ({ text, line: rows[at]?.line ?? 0, file: fileOf(at) }));
 }
 
-const cellList = (cells: Question['cells']) => list(cells.map(({ text, line }) => `${quoted(text)} on line ${line}`));
+const cellList = (cells: Awaited<ReturnType<typeof withLines>>) =>
+  list(cells.map(({ text, line, file }) => `${quoted(text)} on line ${line}${file ? ` of ${file}` : ''}`));
 
 /**
  * The kinds of doubt about a field:

@@ -11,6 +11,7 @@ import { counterOfAllRows, GUESSING } from '../suggestions/counter';
 import { sampleFrom, samplesOf } from '../suggestions/sample';
 import { bodyId } from '../tables/body';
 import { fieldNames } from '../tables/table';
+import { caveatsOn, copiesAmong } from './caveats';
 import { addLoaded, readContent } from './loading';
 import type { Version } from './manifest';
 import { newest, newestOf, requireVersion } from './manifest';
@@ -99,8 +100,9 @@ export async function firstLook(workspace: Workspace, { uploads = [], reading = 
   }
 
   job.report({ label: 'Looking for checks' });
-  const named = (name: string) => ({ name, table: requireVersion(draft, name).table });
-  const wholes = wholesOf(names.map(named));
+  const named = (name: string) => ({ ...requireVersion(draft, name), name });
+  const copies = await copiesAmong(workspace.files, names.map(named));
+  const wholes = wholesOf(names.filter((name) => !copies.has(name)).map(named));
   const others =
     uploads.length === 0 && wholes.length === 1
       ? draft.datasets.filter((each) => !names.includes(each.name) && isLocal(newest(each)))
@@ -118,7 +120,7 @@ export async function firstLook(workspace: Workspace, { uploads = [], reading = 
     const samples = await samplesOf(workspace.files, sampled);
     const suggestions = await suggest(counterOfAllRows(workspace.services, job), wholes, samples, job);
     const counted = suggestions[0] && (await unlessRefused(countSuggested(workspace, draft, suggestions[0], job)));
-    return { suggestions, counted: counted ?? null };
+    return { suggestions, counted: counted ?? null, caveats: caveatsOn(wholes, copies) };
   });
 }
 export type FirstLook = Awaited<ReturnType<typeof firstLook>>;

@@ -89,7 +89,7 @@ export async function suggest(counter: Counter, wholes: Whole<{ name: string }>[
 
 export const foreseenOf = (settings: SuggestedOperation, side: Side): Foreseen => [side, usesOf(settings)[side] as Use];
 
-/** What a suggested check would find, counted by the check itself. Null if it fails, or would have to ask. */
+/** What a suggested check would find, counted by the check itself. Null if it fails. */
 export async function countSuggested(workspace: Workspace, within: Manifest, { settings, joins }: Suggested, job: Job) {
   const draft = structuredClone({ ...within, history: [] });
   const operation = { ...settings };
@@ -103,6 +103,7 @@ export async function countSuggested(workspace: Workspace, within: Manifest, { s
   const { audit } = await tryOut(workspace, draft, { id: '', dtp }, undefined, job);
   job.signal.throwIfAborted();
   const [{ counts, totals, problem }] = audit.operations as [OperationAudit];
-  return problem ? null : { counts, totals };
+  if (problem) return problem.code === 'unsettled' ? ('asks' as const) : null;
+  return { counts, totals };
 }
 export type Counted = Awaited<ReturnType<typeof countSuggested>>;

@@ -13,9 +13,10 @@ import { paths } from '../paths';
 import { IconButton } from '../shared/buttons';
 import { Part } from '../shared/Screen';
 import { ProblemNotice } from '../shared/Status';
+import { SuggestionList } from '../shared/SuggestionList';
 import { arrived, clearArrivals, type Refused, useArrivals } from './arrivals';
-import { SuggestedChecks } from './SuggestedChecks';
-import { startMissingKeys, startMultipleKeys } from './starting';
+import { startMissingKeys, startMultipleKeys, startSuggested } from './starting';
+import { useFirstLook } from './use-first-look';
 
 const JoinDialog = lazy(() => import('../dataset/JoinDialog'));
 const ReadingDialog = lazy(() => import('../dataset/ReadingDialog'));
@@ -88,7 +89,13 @@ export function JustAdded() {
     group.some((dataset) => copyAmong(group, dataset)) ? setJoining(true) : joinDatasets(group.map(({ name }) => name));
   const [candidates, involving] =
     names.length > 1 ? [names] : [all.filter((dataset) => !latest(dataset).remote).map(({ name }) => name), names[0]];
-  const check = () => startMissingKeys(candidates, { involving });
+  const look = useFirstLook(names);
+  const [likeliest] = look.suggestions;
+  // A check of just one of several ledgers would pass over the others.
+  const check = () =>
+    likeliest?.joins?.target || likeliest?.joins?.source
+      ? startSuggested(likeliest)
+      : startMissingKeys(candidates, { involving });
   const actions = (
     <>
       {alike && (
@@ -114,13 +121,20 @@ export function JustAdded() {
         <RefusedFile key={refused.upload.file} refused={refused} />
       ))}
       <Suspense>{joining && alike && <JoinDialog datasets={alike} onClose={() => setJoining(false)} />}</Suspense>
-      {(added.length > 0 || !!arrivals.early?.suggestions.length) && (
+      {(added.length > 0 || likeliest) && (
         <Part
           title="Just added"
           hint={all.length < 2 && !arrivals.adding ? 'Add a second file to check one against the other.' : undefined}
           actions={added.length > 0 && actions}
         >
-          <SuggestedChecks added={added} />
+          {likeliest && (
+            <SuggestionList
+              label="Suggested checks"
+              heading="Suggested checks, from the fields’ names and values"
+              {...look}
+              onPick={startSuggested}
+            />
+          )}
           <SimpleGrid cols={added.length > 1 ? 2 : 1} style={{ alignItems: 'start' }}>
             {added.map((dataset) => {
               const version = latest(dataset);

@@ -1,12 +1,9 @@
-import type { DatasetSummary } from '../../core/api/overview';
 import type { MatchingFields } from '../../core/operations/matching/matching-fields';
 import type { Dtp } from '../../core/runs/dtp';
 import type { Check, Wanted } from '../../core/suggestions/checks';
 import type { Suggested } from '../../core/workspace/suggested';
 import { act } from '../backend/act';
 import type { ClientJob } from '../backend/client';
-import { useWorkspace } from '../backend/client';
-import { copyAmong } from '../dataset/joining';
 import { go, paths } from '../paths';
 import { clearArrivals, useArrivals } from './arrivals';
 
@@ -50,17 +47,9 @@ export const startMultipleKeys = (target: string, keys?: string[]) =>
     operations: [{ operation: 'delete-multiple-keys', target, keys }],
   }));
 
-/** Whether a suggestion would join two datasets that have the same file. */
-export const hasCopy = (datasets: DatasetSummary[], { joins = {} }: Suggested): boolean =>
-  Object.values(joins).some((names) => {
-    const parts = datasets.filter(({ name }) => names?.includes(name));
-    return parts.some((part) => copyAmong(parts, part));
-  });
-
 /** Waits until the files are stored, and does nothing if the suggestion was withdrawn then. */
 export async function startSuggested(suggested: Suggested): Promise<void> {
   if ((await useArrivals.getState().adding) === false) return;
-  if (hasCopy(useWorkspace.getState().overview?.datasets ?? [], suggested)) return;
   const { settings, joins } = suggested;
   if ('keys' in settings) return startMultipleKeys(settings.target, settings.keys);
   const starting = startCheck(async (job) => {

@@ -3,6 +3,7 @@ import { count, list, matchShare, plural } from '../../core/base/words';
 import { grouped } from '../../core/values/money';
 import type { Counted, Suggested } from '../../core/workspace/suggested';
 import { useQuery } from '../backend/use-query';
+import { StatusIcon } from './Status';
 
 function Title({ suggested: { settings, sure, joins } }: { suggested: Suggested }) {
   const side = (name: string, parts?: string[]) => (
@@ -27,7 +28,9 @@ function Title({ suggested: { settings, sure, joins } }: { suggested: Suggested 
   );
 }
 
-function outcome({ counts, totals = [] }: NonNullable<Counted>): string {
+function outcome(counted: NonNullable<Counted>): string {
+  if (counted === 'asks') return 'Open it to answer a question first';
+  const { counts, totals = [] } = counted;
   const { rowsIn = 0, rowsChecked, missingRows = 0, repeatedRows = 0, repeatedKeys = 0 } = counts;
   if (rowsChecked === undefined) return `${plural(rowsIn, 'row')}, ${count(repeatedRows - repeatedKeys)} repeated`;
   const nets = totals.filter(({ of, debits, credits }) => of === 'missing' && /[1-9]/.test(debits + credits));
@@ -46,6 +49,7 @@ interface Props {
   counted?: Counted;
   /** Set while the files are not stored, so that the others cannot be counted yet. */
   isEarly?: boolean;
+  caveats?: string[];
   onPick(suggested: Suggested): void;
 }
 
@@ -59,19 +63,24 @@ function Line({
   return (
     <UnstyledButton className="suggestion" onClick={() => onPick(suggested)}>
       <Title suggested={suggested} />
-      <span className="muted">{data && outcome(data)}</span>
+      <span className="outcome">{data && outcome(data)}</span>
     </UnstyledButton>
   );
 }
 
 /** Checks to pick from, each with what it would find. */
-export const SuggestionList = ({ label, heading, suggestions, counted, ...shared }: Props) => (
+export const SuggestionList = ({ label, heading, suggestions, counted, caveats = [], ...shared }: Props) => (
   <section aria-label={label} className="card">
     <Text size="xs" c="dimmed" fw={500} px={12} py={7} bg="var(--panel)">
       {heading}
     </Text>
     {suggestions.map((suggested, at) => (
       <Line key={JSON.stringify(suggested)} suggested={suggested} counted={at ? undefined : counted} {...shared} />
+    ))}
+    {caveats.map((text) => (
+      <p key={text} className="caveat wrap" data-status="warning">
+        <StatusIcon status="warning" /> {text}
+      </p>
     ))}
   </section>
 );
