@@ -41,7 +41,7 @@ async function openContent(
   const isMarkup = extension === 'xls' && /^(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*</.test(magic);
   if (isMarkup || magic.startsWith('PK\x03\x04') || magic.startsWith('\xd0\xcf\x11\xe0'))
     return {
-      read: async (job) => (await import('./workbook/choose-sheets')).readWorkbook(files, input, settings, job),
+      read: async (job) => (await import('./workbook')).readWorkbook(files, input, settings, job),
     };
   if (extension === 'xlsx') {
     refuseIfNoTable(name, magic);

@@ -1,17 +1,17 @@
 // One sheet of a workbook as records.
-import { checkpoint, type Job } from '../../base/job';
-import { Refusal } from '../../base/problem';
-import type { Files } from '../../base/store';
-import { plural, quoted } from '../../base/words';
-import { SYSTEM_COLUMNS } from '../../tables/written-body';
-import type { Input } from '../delimited';
-import { locateTable, type Start } from '../header';
-import { type FileRecord, isEmpty } from '../lines/records';
-import { detectSeparator } from '../separator';
-import type { ReadOptions } from '../settings';
-import { type Read, tabulate } from '../tabulate';
-import { headRecords } from '../text-records';
-import { type Book, type BookSheet, filledCount, type SheetCells } from './book';
+import { checkpoint, type Job } from '../base/job';
+import { Refusal } from '../base/problem';
+import type { Files } from '../base/store';
+import { plural, quoted } from '../base/words';
+import { SYSTEM_COLUMNS } from '../tables/written-body';
+import type { Input } from './delimited';
+import { type Book, type BookSheet, filledCount, type SheetCells } from './excel/book';
+import { locateTable, type Start } from './header';
+import { type FileRecord, isEmpty } from './lines/records';
+import { detectSeparator } from './separator';
+import type { ReadOptions } from './settings';
+import { type Read, tabulate } from './tabulate';
+import { headRecords } from './text-records';
 
 const HEAD_ROWS = 300;
 const BATCH_ROWS = 5000;

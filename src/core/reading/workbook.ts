@@ -1,20 +1,20 @@
 // Which of a workbook's sheets are read.
 
-import { checkpoint, type Job } from '../../base/job';
-import { checkSize, LIMITS } from '../../base/limits';
-import { Refusal } from '../../base/problem';
-import type { Files } from '../../base/store';
-import { findName, freeName, list, looseName, quoted } from '../../base/words';
-import { stackTables } from '../../tables/stack';
-import type { Table } from '../../tables/table';
-import type { Input } from '../delimited';
-import { type ContentInfo, type LineCounts, noLines } from '../file-info';
-import { isFilled } from '../lines/records';
-import type { ReadOptions } from '../settings';
-import type { Read } from '../tabulate';
-import { type Book, type BookSheet, filledCount } from './book';
-import { openWorkbook } from './open';
+import { checkpoint, type Job } from '../base/job';
+import { checkSize, LIMITS } from '../base/limits';
+import { Refusal } from '../base/problem';
+import type { Files } from '../base/store';
+import { findName, freeName, list, looseName, quoted } from '../base/words';
+import { stackTables } from '../tables/stack';
+import type { Table } from '../tables/table';
+import type { Input } from './delimited';
+import { type Book, type BookSheet, filledCount } from './excel/book';
+import { type ContentInfo, type LineCounts, noLines } from './file-info';
+import { isFilled } from './lines/records';
+import type { ReadOptions } from './settings';
 import { Sheet } from './sheet';
+import type { Read } from './tabulate';
+import { openWorkbook } from './workbook-file';
 
 /** The visible sheets with this many rows of this many cells. One that could not be parsed may have them. */
 const sheetsWith = (book: Book, rows: number, cells: number) =>

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
-import { seeded } from '../../../../test/seeded';
-import { tieout, workbook } from '../../../../test/support';
+import { seeded } from '../../../test/seeded';
+import { tieout, workbook } from '../../../test/support';
 
 const { read, dedupe } = tieout();
 const book = (rows, options = {}) => ({

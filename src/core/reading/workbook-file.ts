@@ -1,16 +1,16 @@
 // Opens a workbook of any kind. XLSX is streamed, and SheetJS reads the older and rarer kinds whole.
 import { type ParsingOptions, read, set_cptable, type WorkBook } from '@e965/xlsx';
-import type { Job } from '../../base/job';
-import { checkSize, LIMITS } from '../../base/limits';
-import { errorText, Refusal } from '../../base/problem';
-import { readZip } from '../../base/zip';
-import type { Input } from '../delimited';
-import { encodingOf } from '../encoding';
-import { notATable } from '../not-a-table';
-import { documentIn } from '../zipped';
-import { type Book, SheetCells } from './book';
-import { cellReader } from './cell-text';
-import { XlsxPackage } from './xlsx';
+import type { Job } from '../base/job';
+import { checkSize, LIMITS } from '../base/limits';
+import { errorText, Refusal } from '../base/problem';
+import { readZip } from '../base/zip';
+import type { Input } from './delimited';
+import { encodingOf } from './encoding';
+import { type Book, SheetCells } from './excel/book';
+import { cellReader } from './excel/cell-text';
+import { XlsxPackage } from './excel/xlsx';
+import { notATable } from './not-a-table';
+import { documentIn } from './zipped';
 
 const OPTIONS: ParsingOptions = {
   dense: true,
