@@ -7,7 +7,7 @@ import { anyOf, literal } from '../sql/quoting';
 import { datePattern } from '../values/dates';
 import { MAY_HAVE_NAME } from '../values/day-spellings';
 import { FILE_WIDE_MARKERS, type Format, formatLabel, NO_VALUE, NULL_MARKER } from '../values/formats';
-import { calendarNames } from '../values/month-names';
+import { type CalendarNames, calendarNames } from '../values/month-names';
 import { DASH, LEADING_ZERO, MARK_PAIRS } from '../values/numbers';
 import { type Notation, notationType, type Profile } from '../values/profile';
 import {
@@ -28,11 +28,18 @@ const areRivals = (a: Format, b?: Format) => !!b && (RIVALS[a] === b || RIVALS[b
 
 const isOneOf = (texts: string[]) => (texts.length ? `c IN (${texts.map(literal).join(', ')})` : 'false');
 
-/** SQL for `isValueLike`. Month names make it slow to compile, so they are left out where no cell has one. */
+const WORD = '[^\\x00-@]{2,}';
+/** Patterns in the place of names, which any name matches. */
+const ANY_NAMES = { months: new Map([[WORD, 0]]), weekdays: new Set([`${WORD}(?:-${WORD})?`]) };
+
+/** SQL for `isValueLike`. The month names of all languages are slow to match, so only cells that could be dates meet them. */
 function valueLikeSql(survey: CellSurvey): string {
-  const dates = everyDate(survey.mayHold(MAY_HAVE_NAME) ? calendarNames().all : undefined);
+  const isDate = (names?: CalendarNames) => matches(`(?i)${datePattern(everyDate(names))}`);
+  const dates = survey.mayHold(MAY_HAVE_NAME)
+    ? `if(${isDate(ANY_NAMES)}, ${isDate(calendarNames().all)}, false)`
+    : isDate();
   const numbers = NUMBER_FORMATS.map((format) => survey.fits({ format, style: 'measured' }));
-  return `CASE WHEN regexp_matches(c, ${literal(`\\d|${DASH}`)}) THEN ${anyOf([...numbers, matches(`(?i)${datePattern(dates)}`)])} ELSE false END`;
+  return `CASE WHEN regexp_matches(c, ${literal(`\\d|${DASH}`)}) THEN ${anyOf([...numbers, dates])} ELSE false END`;
 }
 
 export interface Known {
