@@ -27,7 +27,7 @@ export interface Wanted extends Omit<Loaded, 'profiles' | 'rows' | 'questioned'>
 }
 
 /** Up to this many bytes of a file, the cells of a key that may repeat are kept, so that the file is read only once. */
-const KEPT_BYTES = 800e6;
+const KEPT_BYTES = 650e6;
 
 function questionedIn({ asks, fields, amountFields }: Wanted): Field[] | undefined {
   const own = fields.filter((field) => !amountFields.includes(field));
