@@ -1,3 +1,4 @@
+import { joinArrays } from './arrays';
 import type { Job } from './job';
 import type { FileId } from './store';
 
@@ -76,12 +77,4 @@ export class EngineError extends Error {
   }
 }
 
-export function joinIntegers(parts: Int32Array[]): Int32Array {
-  const all = new Int32Array(parts.reduce((sum, part) => sum + part.length, 0));
-  let at = 0;
-  for (const part of parts) {
-    all.set(part, at);
-    at += part.length;
-  }
-  return all;
-}
+export const joinIntegers = (parts: Int32Array[]): Int32Array => joinArrays(Int32Array, parts);

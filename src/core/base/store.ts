@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { joinArrays } from './arrays';
 import type { Job } from './job';
 
 export const fileId = z.string().regex(/^[0-9a-f]{24}$/);
@@ -85,12 +86,4 @@ export async function writeWhole(files: Files, content: ArrayBufferView | string
 /** A copy that starts at offset 0, as typed arrays wider than a byte need. */
 export const aligned = (bytes: Uint8Array): ArrayBuffer => new Uint8Array(bytes).buffer;
 
-export function joinBytes(parts: Uint8Array[]): Uint8Array {
-  const joined = new Uint8Array(parts.reduce((sum, part) => sum + part.length, 0));
-  let at = 0;
-  for (const part of parts) {
-    joined.set(part, at);
-    at += part.length;
-  }
-  return joined;
-}
+export const joinBytes = (parts: Uint8Array[]): Uint8Array => joinArrays(Uint8Array, parts);

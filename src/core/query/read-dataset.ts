@@ -7,7 +7,7 @@ import type { OpenFile, Upload } from '../reading/read-file';
 import { layoutChoices, mergeOptions, optionsOfEach, type ReadOptions, withMeaning } from '../reading/settings';
 import type { ColumnRule } from '../tables/body';
 import { type Layer, stackTables } from '../tables/stack';
-import { type Field, fieldNames, findField, type NewField, type Table } from '../tables/table';
+import { type Field, findField, type NewField, namesAbsent, type Table } from '../tables/table';
 import { conversionBetween, isSettled, showsConvention } from '../values/conversion';
 import { formatLabel } from '../values/formats';
 import type { Notation, Profile } from '../values/profile';
@@ -21,9 +21,7 @@ interface Member {
 }
 
 function checkSameFields(first: Member, other: Member): void {
-  const absent = (from: Member, within: Member) =>
-    fieldNames(from.table).filter((name) => !findField(within.table, name));
-  const [lacks, adds] = [absent(first, other), absent(other, first)];
+  const [lacks, adds] = [namesAbsent(first.table, other.table), namesAbsent(other.table, first.table)];
   if (lacks.length + adds.length === 0) return;
   const differences = [
     lacks.length ? `lacks ${list(lacks.map(quoted))}` : [],

@@ -115,6 +115,10 @@ export function findField(of: Table, name: string): Field | undefined {
   return shownFields(of).find((candidate) => candidate.name === found);
 }
 
+/** The names of one table's fields that another lacks. */
+export const namesAbsent = (from: Table, within: Table): string[] =>
+  fieldNames(from).filter((name) => !findField(within, name));
+
 export function requireField(of: Table, dataset: string, name: string): Field {
   const found = findField(of, name);
   if (found) return found;

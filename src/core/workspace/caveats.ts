@@ -2,7 +2,7 @@
 import type { Files } from '../base/store';
 import { list, quoted } from '../base/words';
 import { differenceWarnings } from '../reading/file-info';
-import { fieldNames, findField, type Table } from '../tables/table';
+import { fieldNames, namesAbsent } from '../tables/table';
 import type { Version } from './manifest';
 import type { Whole } from './suggested';
 
@@ -23,14 +23,12 @@ export async function copiesAmong(files: Files, datasets: Added[]): Promise<Map<
   return copies;
 }
 
-const absent = (from: Table, within: Table) => fieldNames(from).filter((name) => !findField(within, name));
-
 /** Files that are not joined with others, though most of their fields are the same. */
 function strays(wholes: Whole<Added>[]): string[] {
   const joined = wholes.filter(({ parts }) => parts.length > 1);
   return wholes.flatMap(({ parts }) =>
     joined.flatMap(({ name, parts: [{ table }], parts: { length } }) => {
-      const [lacks, adds] = [absent(table, parts[0].table), absent(parts[0].table, table)];
+      const [lacks, adds] = [namesAbsent(table, parts[0].table), namesAbsent(parts[0].table, table)];
       if (parts.length >= length || (lacks.length + adds.length) * 2 > fieldNames(table).length + 1) return [];
       const how = [
         lacks.length ? `without ${list(lacks.map(quoted))}` : [],

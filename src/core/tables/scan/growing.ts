@@ -1,4 +1,4 @@
-type Numbers = Int32Array | Float64Array | Uint8Array;
+import { joinArrays, type Numbers } from '../../base/arrays';
 
 /** A typed array that is filled from its start, for when its length is not known ahead. */
 export class Growing<T extends Numbers> {
@@ -33,12 +33,5 @@ export class Growing<T extends Numbers> {
 
 export function concatenated<T extends Numbers>(parts: [T, ...T[]] | T[]): T {
   const [first] = parts as [T];
-  if (parts.length === 1) return first;
-  const all = new (first.constructor as new (length: number) => T)(parts.reduce((sum, part) => sum + part.length, 0));
-  let at = 0;
-  for (const part of parts) {
-    all.set(part, at);
-    at += part.length;
-  }
-  return all;
+  return parts.length === 1 ? first : joinArrays(first.constructor as new (length: number) => T, parts);
 }
